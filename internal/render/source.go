@@ -1,0 +1,71 @@
+package render
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+)
+
+// source is a file's text with an index of its lines.
+type source struct {
+	path   string
+	text   []byte
+	starts []int // the offset of each line
+}
+
+// sources holds the file last asked for. Findings come grouped by file, so one
+// is enough, and memory does not grow with the number of files.
+type sources struct {
+	read func(path string) []byte
+	last *source
+}
+
+func (s *sources) get(path string) *source {
+	if s.last != nil && s.last.path == path {
+		return s.last
+	}
+	file := &source{path: path, starts: []int{0}}
+	if s.read != nil {
+		file.text = bytes.TrimPrefix(s.read(path), []byte("\ufeff"))
+	}
+	for i, b := range file.text {
+		if b == '\n' {
+			file.starts = append(file.starts, i+1)
+		}
+	}
+	s.last = file
+	return file
+}
+
+// line returns line n, counted from 1, or nil if there is none.
+func (s *source) line(n int) []byte {
+	if n < 1 || n > len(s.starts) {
+		return nil
+	}
+	end := len(s.text)
+	if n < len(s.starts) {
+		end = s.starts[n]
+	}
+	return bytes.TrimRight(s.text[s.starts[n-1]:end], "\r\n")
+}
+
+// find returns the offset of text, preferring the first that reaches the given
+// line, or -1.
+func (s *source) find(text string, line int) int {
+	if text == "" {
+		return -1
+	}
+	if line >= 1 && line <= len(s.starts) {
+		from := max(0, s.starts[line-1]-len(text)+1)
+		if i := bytes.Index(s.text[from:], []byte(text)); i >= 0 {
+			return from + i
+		}
+	}
+	return bytes.Index(s.text, []byte(text))
+}
+
+// position turns an offset into a line and a column of code points, both from 1.
+func (s *source) position(offset int) (line, col int) {
+	line, _ = slices.BinarySearch(s.starts, offset+1)
+	return line, utf8.RuneCount(s.text[s.starts[line-1]:offset]) + 1
+}
