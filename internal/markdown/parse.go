@@ -1,0 +1,184 @@
+package markdown
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	tables "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
+)
+
+// blockParser is CommonMark's block half, with tables and limits.
+var blockParser = sync.OnceValue(func() parser.Parser {
+	return parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(
+			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(depthLimited(parser.NewListParser()), 300),
+			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewCodeBlockParser(), 500),
+			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+			util.Prioritized(depthLimited(parser.NewBlockquoteParser()), 800),
+			util.Prioritized(parser.NewHTMLBlockParser(), 900),
+			util.Prioritized(parser.NewParagraphParser(), 1000),
+		),
+		parser.WithParagraphTransformers(
+			util.Prioritized[parser.ParagraphTransformer](tableLimit{}, 50),
+			util.Prioritized[parser.ParagraphTransformer](parser.LinkReferenceParagraphTransformer, 100),
+		),
+		parser.WithExtensions(extension.NewTableParser()),
+	)
+})
+
+// Parse reads UTF-8 text with LF line ends, as textfile.Decode gives it. Every
+// text is Markdown, so only a limit can stop it: see Document.Err.
+func Parse(input []byte) *Document {
+	d := &Document{}
+	d.Source, d.spaces = plainSpaces(string(input))
+	d.lineStarts = sync.OnceValue(func() []int { return findLineStarts(d.Source) })
+	d.FrontMatter = frontMatter(d.Source)
+
+	ctx := parser.NewContext()
+	root := blockParser().ParseStringSource(d.Source[d.FrontMatter.End:], parser.WithContext(ctx))
+	if d.Err = exceeded(ctx, d); d.Err == nil {
+		c := converter{source: d.Source, base: d.FrontMatter.End}
+		d.Blocks = c.children(root)
+	}
+	return d
+}
+
+const noBreakSpace = "\u00a0"
+
+func plainSpaces(source string) (plain string, offsets []int) {
+	if !strings.Contains(source, noBreakSpace) {
+		return source, nil
+	}
+	var b strings.Builder
+	for {
+		before, after, found := strings.Cut(source, noBreakSpace)
+		b.WriteString(before)
+		if !found {
+			return b.String(), offsets
+		}
+		offsets = append(offsets, b.Len())
+		b.WriteByte(' ')
+		source = after
+	}
+}
+
+// frontMatter finds a YAML or TOML header. A document may also open with a
+// thematic break, so the header's first line must look like a key.
+func frontMatter(source string) Span {
+	first, rest, _ := strings.Cut(source, "\n")
+	fence := strings.TrimRight(first, " \t")
+	if fence != "---" && fence != "+++" {
+		return Span{}
+	}
+	end, keyed := len(first)+1, false
+	for line := range strings.Lines(rest) {
+		end += len(line)
+		switch line = strings.TrimSpace(line); {
+		case line == fence || line == "...":
+			return Span{0, end}
+		case keyed || line == "" || line[0] == '#':
+		case line[0] != '*' && strings.ContainsAny(line, ":="):
+			keyed = true
+		default:
+			return Span{}
+		}
+	}
+	return Span{}
+}
+
+// converter turns goldmark's tree into Blocks, which it allocates in batches.
+type converter struct {
+	source   string
+	base     int // offset in source of the text that goldmark saw
+	blocks   []Block
+	pointers []*Block
+	spans    []Span
+}
+
+// take cuts n values from a batch.
+func take[T any](batch *[]T, n int) []T {
+	if len(*batch) < n {
+		*batch = make([]T, max(n, 32))
+	}
+	taken := (*batch)[:n:n]
+	*batch = (*batch)[n:]
+	return taken
+}
+
+func (c *converter) children(parent ast.Node) []*Block {
+	blocks := take(&c.pointers, parent.ChildCount())[:0]
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		if _, ok := n.(*tables.TableBody); ok {
+			blocks = append(blocks, c.children(n)...)
+			continue
+		}
+		blocks = append(blocks, c.block(n, parent))
+	}
+	return blocks
+}
+
+func (c *converter) block(node, parent ast.Node) *Block {
+	b := &take(&c.blocks, 1)[0]
+	// The cells that pad a short row have no position of their own.
+	b.Start = min(c.base+max(node.Pos(), parent.Pos(), 0), len(c.source))
+	switch n := node.(type) {
+	case *ast.Paragraph:
+		b.Kind, b.Lines = Paragraph, c.lines(n.Source())
+	case *ast.Heading:
+		b.Kind, b.Level, b.Lines = Heading, n.Level, c.lines(n.Source())
+	case *ast.List:
+		b.Kind, b.Ordered, b.Children = List, n.IsOrdered(), c.children(n)
+	case *ast.ListItem:
+		b.Kind, b.Children = Item, c.children(n)
+	case *ast.Blockquote:
+		b.Kind, b.Children = Quote, c.children(n)
+	case *ast.CodeBlock:
+		b.Kind, b.Fenced, b.Lines = CodeBlock, n.CodeBlockKind == ast.CodeBlockKindFenced, c.lines(n.Value.Segments())
+	case *ast.HTMLBlock:
+		b.Kind, b.Lines = HTMLBlock, c.lines(n.Value.Segments())
+	case *tables.Table:
+		b.Kind, b.Children = Table, c.children(n)
+		b.Start = b.Children[0].Start
+	case *tables.TableHeader, *tables.TableRow:
+		b.Kind, b.Children = Row, c.children(n)
+	case *tables.TableCell:
+		b.Kind, b.Lines = Cell, c.lines(n.Source())
+	case *ast.ThematicBreak:
+		b.Kind = Break
+	default:
+		b.Kind = Definition
+	}
+	b.End = b.Start
+	if len(b.Lines) > 0 {
+		b.Start, b.End = min(b.Start, b.Lines[0].Start), b.Lines[len(b.Lines)-1].End
+	}
+	for _, child := range b.Children {
+		b.End = max(b.End, child.End)
+	}
+	return b
+}
+
+func (c *converter) lines(segments []text.Segment) []Span {
+	spans := take(&c.spans, len(segments))
+	for i, s := range segments {
+		start := c.base + s.Start
+		end := max(start, c.base+s.Stop)
+		for end > start && isSpace(c.source[end-1]) {
+			end--
+		}
+		spans[i] = Span{start, end}
+	}
+	return spans
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
