@@ -15,7 +15,7 @@ func writeGitHub(w io.Writer, findings []agc.Finding) {
 	property := strings.NewReplacer("%", "%25", "\n", "%0A", ":", "%3A", ",", "%2C")
 	commands := [...]string{levelBlocking: "error", levelAdvisory: "warning", levelRepaired: "notice"}
 	for _, f := range findings {
-		at := parseLocation(f.Location)
+		at := agc.ParseLocation(f.Location)
 		fmt.Fprintf(w, "::%s file=%s", commands[levelOf(f)], property.Replace(Safe(at.Path)))
 		if at.Line > 0 {
 			fmt.Fprintf(w, ",line=%d", at.Line)

@@ -93,7 +93,7 @@ func newSARIF(response agc.Response, opts Options) sarifLog {
 			}
 			driver.Rules = append(driver.Rules, rule)
 		}
-		at := parseLocation(f.Location)
+		at := agc.ParseLocation(f.Location)
 		where := sarifPhysical{Artifact: artifactAt(at.Path)}
 		if at.Line > 0 {
 			where.Region = sarifRegion{StartLine: at.Line, StartColumn: at.Col}

@@ -31,7 +31,7 @@ func writeText(w io.Writer, findings []agc.Finding, opts Options) {
 	}
 	files := sources{read: opts.Source}
 	for _, f := range findings {
-		at := parseLocation(f.Location)
+		at := agc.ParseLocation(f.Location)
 		prefix, style := "", red
 		switch levelOf(f) {
 		case levelAdvisory:
@@ -61,7 +61,7 @@ func writeText(w io.Writer, findings []agc.Finding, opts Options) {
 
 // place is a location as editors follow it. The anchor is shown only where
 // there is no line to go to.
-func place(location string, at position) string {
+func place(location string, at agc.Location) string {
 	switch {
 	case at.Line == 0:
 		return location
