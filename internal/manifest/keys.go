@@ -1,0 +1,248 @@
+package manifest
+
+import (
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/stile/stile/internal/state"
+)
+
+const (
+	maxCount   = 1_000_000_000
+	maxBackoff = 30 * time.Second
+)
+
+// keys are the top-level keys of stile.yaml.
+func (l *loader) keys() fields {
+	m := l.m
+	return fields{
+		"runner":           func(v value) { l.runnerName(v, &m.Runner) },
+		"roles":            l.roles,
+		"runners":          l.runners,
+		"copy":             into(&m.Copy, listOf(innerPath)),
+		"setup":            into(&m.Setup, shellLine),
+		"test":             into(&m.Test, shellLine),
+		"billing":          into(&m.Billing, oneOf("unknown billing", Metered, Subscription)),
+		"budget_usd":       into(&m.BudgetUSD, dollars),
+		"daily_budget_usd": into(&m.DailyBudgetUSD, dollarLimit),
+		"budget_jobs":      into(&m.BudgetJobs, between(1, maxCount)),
+		"daily_jobs":       into(&m.DailyJobs, between(1, maxCount)),
+		"jobs":             into(&m.Jobs, between(1, 1024)),
+		"timeout":          into(&m.Timeout, duration),
+		"check_timeout":    into(&m.CheckTimeout, duration),
+		"backoff":          into(&m.Backoff, backoff),
+		"approvers":        into(&m.Approvers, listOf(approver)),
+		"sandbox":          into(&m.Sandbox, sandbox),
+		"register":         l.register,
+		"routing":          l.routing,
+		"readability":      into(&m.Readability, oneOf("unknown level", readabilityDefault, readabilityStrict)),
+		"schedules":        l.schedules,
+		"repair":           l.repair,
+		"push":             into(&m.Push, boolean),
+		"runs_dir":         into(&m.RunsDir, innerPath),
+		"branch_prefix":    into(&m.BranchPrefix, branchPrefix),
+	}
+}
+
+// runnerName decodes the name of a runner, which must be built in or declared.
+func (l *loader) runnerName(v value, to *string) {
+	used := name(v)
+	*to = used
+	l.checks = append(l.checks, func() {
+		if used != "" && !l.m.hasRunner(used) && !l.problems.full() {
+			v.unknown("unknown runner", used, l.m.RunnerNames())
+		}
+	})
+}
+
+// label decodes a task label, which routing must declare.
+func (l *loader) label(v value, to *string) {
+	used := name(v)
+	*to = used
+	l.checks = append(l.checks, func() {
+		if labels := l.m.Routing.Labels(); used != "" && !slices.Contains(labels, used) {
+			v.unknown("routing declares no label", used, labels)
+		}
+	})
+}
+
+func (l *loader) roles(v value) {
+	keys := fields{}
+	for _, role := range state.Roles() {
+		keys[string(role)] = func(v value) {
+			r := l.m.Roles[role]
+			inherited := r
+			r.Model = ""
+			v.object(fields{
+				"runner": func(v value) { l.runnerName(v, &r.Runner) },
+				"model":  into(&r.Model, modelID),
+				"task":   func(v value) { l.label(v, &r.Task) },
+			})
+			// A model belongs to the runner that it was written for.
+			if r.Model == "" && r.Runner == inherited.Runner {
+				r.Model = inherited.Model
+			}
+			l.m.Roles[role] = r
+		}
+	}
+	v.object(keys)
+}
+
+func modelID(v value) string {
+	return v.matching("a model's id", func(s string) bool {
+		return strings.TrimSpace(s) != "" && s[0] != '-' && !strings.ContainsFunc(s, unicode.IsControl)
+	})
+}
+
+func (l *loader) runners(v value) {
+	for name, entry := range v.entries() {
+		if !isName(name) {
+			entry.failf("a runner's name is %s", nameShape)
+		}
+		if slices.Contains(builtInRunners(), name) {
+			entry.failf("%s is a built-in runner; give yours another name", name)
+		}
+		var r Runner
+		entry.object(fields{"command": into(&r.Command, argv)}, "command")
+		l.m.Runners[name] = r
+	}
+}
+
+func approver(v value) Approver {
+	var a Approver
+	v.object(fields{
+		"name":  into(&a.Name, oneLine),
+		"key":   into(&a.Key, publicKey),
+		"gates": into(&a.Gates, gates),
+	}, "name", "key")
+	return a
+}
+
+func gates(v value) []state.GateID {
+	list := listOf(oneOf("unknown gate", state.Full.Gates()...))(v)
+	// Read as "none" by a person and as "all" by the engine, it would grant
+	// the opposite of what was meant.
+	if len(list) == 0 && v.describe() == "a list" {
+		v.failf("name at least one gate, or leave the key out to allow all")
+	}
+	return list
+}
+
+// publicKey never repeats a bad value, which may be a private key.
+func publicKey(v value) string {
+	s, ok := v.scalar("an SSH public key")
+	s = strings.TrimSpace(s)
+	if _, _, _, _, err := ssh.ParseAuthorizedKey([]byte(s)); ok && (err != nil || strings.Contains(s, "\n")) {
+		v.failf("want an SSH public key: the one line of a .pub file, such as ssh-ed25519 AAAA…")
+	}
+	return s
+}
+
+func sandbox(v value) string {
+	if kind := oneOf("unknown sandbox", "none", "bubblewrap")(v); kind != "none" {
+		return kind
+	}
+	return ""
+}
+
+func backoff(v value) time.Duration {
+	d, _ := parseDuration(v.matching("a time under 30s, such as 7s", func(s string) bool {
+		d, err := parseDuration(s)
+		return err == nil && d >= 0 && d < maxBackoff
+	}))
+	return d
+}
+
+func branchPrefix(v value) string {
+	return v.matching("the start of a branch name, such as run/", func(s string) bool {
+		for part := range strings.SplitSeq(strings.TrimSuffix(s, "/"), "/") {
+			if !isName(part) || part[0] == '.' || part[0] == '-' || strings.Contains(part, "..") || strings.HasSuffix(part, ".lock") {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func (l *loader) schedules(v value) {
+	keys := fields{}
+	for _, kind := range []string{ScheduleHistorian, ScheduleRepair} {
+		keys[kind] = func(v value) {
+			s, inherited := l.m.Schedules[kind]
+			var required []string
+			if !inherited {
+				s.Enabled, required = true, []string{"every"}
+			}
+			v.object(fields{
+				"every":          into(&s.Every, duration),
+				"cost_limit_usd": into(&s.CostLimitUSD, dollarLimit),
+				"enabled":        into(&s.Enabled, boolean),
+			}, required...)
+			l.m.Schedules[kind] = s
+		}
+	}
+	v.object(keys)
+}
+
+func (l *loader) repair(v value) {
+	r := &l.m.Repair
+	p := &r.Provider
+	v.object(fields{
+		"test":            into(&r.Test, shellLine),
+		"report":          into(&r.Report, innerPath),
+		"allowed_files":   into(&r.AllowedFiles, listOf(innerPath)),
+		"task":            func(v value) { l.label(v, &r.Task) },
+		"max_cost_usd":    into(&r.MaxCostUSD, dollars),
+		"max_patch_bytes": into(&r.MaxPatchBytes, between(1<<10, 256<<10)),
+		"provider": func(v value) {
+			v.object(fields{
+				"base_url":             into(&p.BaseURL, baseURL),
+				"model":                into(&p.Model, modelID),
+				"token_env":            into(&p.TokenEnv, variableName),
+				"token_command":        into(&p.TokenCommand, argv),
+				"token_command_sha256": into(&p.TokenCommandSHA256, sha256Hex),
+				"max_output_tokens":    into(&p.MaxOutputTokens, between(minBudget, maxBudget)),
+				"max_input_bytes":      into(&p.MaxInputBytes, between(1<<10, 1<<20)),
+				"timeout":              into(&p.Timeout, duration),
+			})
+		},
+	})
+}
+
+// baseURL refuses an address to which a token would travel in the clear. It
+// never repeats a bad value, which may hold a password.
+func baseURL(v value) string {
+	s, ok := v.scalar("a URL")
+	if !ok {
+		return ""
+	}
+	u, err := url.Parse(s)
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
+		v.failf("want a URL that starts with https://")
+	case u.User != nil || strings.ContainsAny(s, "?#"):
+		v.failf("the URL may not hold a user, a query or a fragment")
+	case u.Scheme == "http" && u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback():
+		v.failf("plain http is allowed on loopback only; use https")
+	}
+	return strings.TrimRight(s, "/")
+}
+
+// variableName never repeats a bad value, which may be the token itself.
+func variableName(v value) string {
+	s, ok := v.scalar("the name of an environment variable")
+	if ok && (!isName(s) || strings.ContainsAny(s, ".-")) {
+		v.failf("want the name of an environment variable, without $; never the token itself")
+	}
+	return s
+}
+
+func sha256Hex(v value) string { return v.matching("64 lower-case hex digits", isDigest) }
+
+func isDigest(s string) bool { return len(s) == 64 && strings.Trim(s, "0123456789abcdef") == "" }
