@@ -9,11 +9,11 @@ const Version = "0.1"
 
 // Contract is one revision of the criteria for one piece of work.
 type Contract struct {
-	AAC       string `json:"aac"`
+	AAC       string `json:"aac" oneof:"0.1"`
 	Identity  `json:"contract"`
 	Subject   Subject     `json:"subject"`
 	Authority Authority   `json:"authority"`
-	Criteria  []Criterion `json:"criteria"`
+	Criteria  []Criterion `json:"criteria" min:"1"`
 	Budget    Budget      `json:"budget"`
 }
 
@@ -27,13 +27,13 @@ type Identity struct {
 
 // Subject is what the criteria are about.
 type Subject struct {
-	Kind  agc.SubjectKind `json:"kind"`
-	Scope []string        `json:"scope"`
+	Kind  agc.SubjectKind `json:"kind" oneof:"tool-call diff commit artifact pull-request session"`
+	Scope []string        `json:"scope" min:"1"`
 }
 
 // Authority is the document from which the statements come.
 type Authority struct {
-	Kind AuthorityKind `json:"kind"`
+	Kind AuthorityKind `json:"kind" oneof:"spec plan ticket other"`
 	Ref  string        `json:"ref"`
 }
 
@@ -58,12 +58,12 @@ type Criterion struct {
 	ID           string        `json:"id"`
 	Statement    string        `json:"statement"`
 	Authority    string        `json:"authority,omitempty"`
-	Kind         Kind          `json:"kind"`
+	Kind         Kind          `json:"kind" oneof:"enumerable bounded structural judgment"`
 	Class        string        `json:"class"`                  // of the AGC findings against it
 	Cases        *Cases        `json:"cases,omitempty"`        // enumerable only
 	Domain       *Domain       `json:"domain,omitempty"`       // bounded only
 	Construction *Construction `json:"construction,omitempty"` // structural only
-	Checks       []agc.Check   `json:"checks"`
+	Checks       []agc.Check   `json:"checks" min:"1"`
 	Owner        string        `json:"owner,omitempty"` // who may extend it
 }
 
@@ -92,7 +92,7 @@ func (f File) Locate(row string) string { return f.Artifact + "@" + f.Fingerprin
 
 // Cases are an enumerable criterion's cases: either IDs or a file.
 type Cases struct {
-	IDs []string `json:"ids,omitempty"`
+	IDs []string `json:"ids,omitempty" min:"1" unique:"true"`
 	File
 }
 

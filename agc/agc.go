@@ -6,16 +6,16 @@ import "encoding/json"
 
 // Response is a gate's answer about one subject.
 type Response struct {
-	AGC      string    `json:"agc"`
-	ID       string    `json:"id,omitempty"`      // 0.2 only
-	Related  []Link    `json:"related,omitempty"` // 0.2 only
+	AGC      string    `json:"agc" oneof:"0.1 0.2"`
+	ID       string    `json:"id,omitempty"`                // 0.2 only
+	Related  []Link    `json:"related,omitempty" rule:"G4"` // 0.2 only
 	Gate     Gate      `json:"gate"`
 	Subject  Subject   `json:"subject"`
-	Verdict  Verdict   `json:"verdict"`
+	Verdict  Verdict   `json:"verdict" oneof:"allow repaired block escalate"`
 	Findings []Finding `json:"findings,omitempty"`
 	Coverage Coverage  `json:"coverage"`
 	Attempt  Attempt   `json:"attempt"`
-	Carried  []string  `json:"carried,omitempty"` // ids of earlier findings, now closed
+	Carried  []string  `json:"carried,omitempty" unique:"true"` // ids of earlier findings, now closed
 }
 
 // Link points from a response to something related. It never affects the verdict.
@@ -29,7 +29,7 @@ type Link struct {
 // Gate names who answered. Its version changes with its rules.
 type Gate struct {
 	ID      string   `json:"id"`
-	Kind    GateKind `json:"kind"`
+	Kind    GateKind `json:"kind" oneof:"deterministic judgment"`
 	Version string   `json:"version,omitempty"`
 }
 
@@ -44,8 +44,8 @@ const (
 
 // Subject is what was judged.
 type Subject struct {
-	Kind        SubjectKind `json:"kind"`
-	Fingerprint string      `json:"fingerprint"`
+	Kind        SubjectKind `json:"kind" oneof:"tool-call diff commit artifact pull-request session"`
+	Fingerprint string      `json:"fingerprint" min:"8"`
 	Scope       []string    `json:"scope,omitempty"`
 }
 
@@ -80,8 +80,8 @@ type Finding struct {
 	Location string   `json:"location"`
 	What     string   `json:"what"`
 	Why      string   `json:"why"`
-	Severity Severity `json:"severity"`
-	Status   Status   `json:"status"`
+	Severity Severity `json:"severity" oneof:"blocking advisory"`
+	Status   Status   `json:"status" oneof:"new still-open regressed"`
 	Remedy   Remedy   `json:"remedy"`
 	Check    Check    `json:"check"`
 }
@@ -107,16 +107,16 @@ const (
 
 // Remedy says how to mend a finding. Kind decides which other fields it needs.
 type Remedy struct {
-	Kind      RemedyKind      `json:"kind"`
-	Applied   bool            `json:"applied,omitempty"`   // the gate itself has applied it
-	Input     json.RawMessage `json:"input,omitempty"`     // rewrite
-	Tool      string          `json:"tool,omitempty"`      // generate
-	Edits     []Edit          `json:"edits,omitempty"`     // patch
-	Run       string          `json:"run,omitempty"`       // command
-	Role      string          `json:"role,omitempty"`      // delegate
-	Authority string          `json:"authority,omitempty"` // delegate
-	Ask       string          `json:"ask,omitempty"`       // decide
-	Options   []string        `json:"options,omitempty"`   // decide
+	Kind      RemedyKind      `json:"kind" oneof:"rewrite generate patch command delegate decide"`
+	Applied   bool            `json:"applied,omitempty"`         // the gate itself has applied it
+	Input     json.RawMessage `json:"input,omitempty"`           // rewrite
+	Tool      string          `json:"tool,omitempty"`            // generate
+	Edits     []Edit          `json:"edits,omitempty" min:"1"`   // patch
+	Run       string          `json:"run,omitempty"`             // command
+	Role      string          `json:"role,omitempty"`            // delegate
+	Authority string          `json:"authority,omitempty"`       // delegate
+	Ask       string          `json:"ask,omitempty"`             // decide
+	Options   []string        `json:"options,omitempty" min:"2"` // decide
 }
 
 // RemedyKind is a way of mending.
@@ -136,12 +136,12 @@ const (
 type Edit struct {
 	Path    string `json:"path"`
 	Find    string `json:"find"`
-	Replace string `json:"replace"`
+	Replace string `json:"replace" min:"0"`
 }
 
 // Check says how to tell that a finding is mended.
 type Check struct {
-	Kind      CheckKind `json:"kind"`
+	Kind      CheckKind `json:"kind" oneof:"command preview condition"`
 	Run       string    `json:"run,omitempty"` // exits 0 once mended
 	Condition string    `json:"condition,omitempty"`
 }
