@@ -5,13 +5,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io/fs"
+	"path"
 	"path/filepath"
+	"strings"
 	"syscall"
 
-	"go.yaml.in/yaml/v4"
-
-	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/textfile"
 	"github.com/stile/stile/internal/yamldoc"
 )
@@ -24,7 +24,7 @@ func LoadDir(dir string) (*Manifest, error) {
 }
 
 // Load reads the manifest through read, which returns [fs.ErrNotExist] for an
-// absent file. Every file is optional. An error is of kind [fault.Usage], and
+// absent file. Every file is optional. An error is one of usage, and
 // lists the problems with their files and lines.
 func Load(read func(name string) ([]byte, error)) (*Manifest, error) {
 	l := &loader{m: Default(), read: read}
@@ -89,14 +89,21 @@ func (l *loader) open(name string) (value, bool) {
 	if err == nil {
 		v.node, err = yamldoc.Parse(v.text)
 	}
-	if err != nil {
-		l.problems.add(fault.Usagef("%s: %w", name, err))
-		return v, false
+	if syntax, ok := errors.AsType[*yamldoc.Error](err); ok {
+		v.line = syntax.Line
+		v.failf("%s", syntax.Message)
+	} else if err != nil {
+		l.problems.add(naming(name, err))
 	}
-	if v.node != nil && v.node.Kind == yaml.DocumentNode && len(v.node.Content) > 0 {
-		v.node = v.node.Content[0]
+	return v, err == nil
+}
+
+// naming puts a file's name before an error that does not have it yet.
+func naming(file string, err error) error {
+	if strings.Contains(err.Error(), path.Base(file)) {
+		return err
 	}
-	return v, true
+	return fmt.Errorf("%s: %w", file, err)
 }
 
 func (l *loader) use(v value) {

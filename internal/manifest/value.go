@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/yamldoc"
 )
 
 // maxProblems bounds both the message and the time spent on suggestions.
@@ -112,18 +113,10 @@ func (v value) describe() string {
 	}
 }
 
-func (v value) null() bool {
-	if v.node == nil || v.node.Kind == 0 || v.node.Kind == yaml.DocumentNode {
-		return true
-	}
-	return v.node.Kind == yaml.ScalarNode && v.node.ShortTag() == "!!null"
-}
+func (v value) null() bool { return yamldoc.IsNull(v.node) }
 
 func (v value) child(node *yaml.Node, path string, line int) value {
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
-	}
-	return value{v.source, node, path, line}
+	return value{v.source, yamldoc.Resolve(node), path, line}
 }
 
 // entries yields a mapping's keys and values, those merged in by << last.
@@ -141,7 +134,6 @@ func (v value) walk(taken map[string]bool, yield func(string, value) bool) bool 
 		return true
 	}
 	var merged []value
-	lines := map[string]int{}
 	for pair := range slices.Chunk(v.node.Content, 2) {
 		key := v.child(pair[0], v.path, pair[0].Line)
 		name := key.node.Value
@@ -154,15 +146,10 @@ func (v value) walk(taken map[string]bool, yield func(string, value) bool) bool 
 			} else {
 				merged = append(merged, from)
 			}
-		case lines[name] != 0:
-			key.failf("key %.80q is already set on line %d", name, lines[name])
-		default:
-			lines[name] = key.line
-			if !taken[name] {
-				taken[name] = true
-				if !yield(name, v.child(pair[1], v.below(name), key.line)) {
-					return false
-				}
+		case !taken[name]:
+			taken[name] = true
+			if !yield(name, v.child(pair[1], v.below(name), key.line)) {
+				return false
 			}
 		}
 	}
