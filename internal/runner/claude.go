@@ -1,0 +1,135 @@
+package runner
+
+import (
+	"cmp"
+	"strings"
+)
+
+// claude drives Claude Code.
+type claude struct {
+	lastMessage string // a message comes as one event per block, each with its usage
+}
+
+func (*claude) prepare(req Request) (argv, env []string, err error) {
+	// acceptEdits allows the file tools inside the workspace only; naming them
+	// in --allowedTools would allow them everywhere.
+	argv = withModel(req, "claude", "--print", "--output-format=stream-json", "--verbose", "--permission-mode=acceptEdits")
+	tools := "Read,Grep,Glob,Edit,Write"
+	if runsCommands(req.Role) {
+		tools += ",Bash"
+		argv = append(argv, "--allowedTools=Bash")
+	}
+	if delegates(req.Role) {
+		tools += ",Agent"
+	}
+	argv = append(argv, "--tools="+tools)
+	if req.MaxUSD > 0 {
+		argv = append(argv, "--max-budget-usd="+formatUSD(req.MaxUSD))
+	}
+	return argv, []string{"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1"}, nil
+}
+
+type claudeEvent struct {
+	Type    string        `json:"type"`
+	Subtype string        `json:"subtype"`
+	Session string        `json:"session_id"`
+	Model   string        `json:"model"`
+	Message claudeMessage `json:"message"`
+	Parent  string        `json:"parent_tool_use_id"` // set in a sub-agent
+
+	Error       string   `json:"error"`
+	RetryStatus int      `json:"error_status"`
+	APIStatus   int      `json:"api_error_status"`
+	IsError     bool     `json:"is_error"`
+	Errors      []string `json:"errors"`
+
+	Result     string   `json:"result"`
+	Cost       *float64 `json:"total_cost_usd"`
+	ModelUsage map[string]struct {
+		In         int64 `json:"inputTokens"`
+		CacheRead  int64 `json:"cacheReadInputTokens"`
+		CacheWrite int64 `json:"cacheCreationInputTokens"`
+		Out        int64 `json:"outputTokens"`
+	} `json:"modelUsage"`
+}
+
+type claudeMessage struct {
+	ID      string `json:"id"`
+	Content []struct {
+		Type    string    `json:"type"`
+		Text    string    `json:"text"`
+		Name    string    `json:"name"`
+		Input   toolInput `json:"input"`
+		IsError bool      `json:"is_error"`
+		Content string    `json:"content"`
+	} `json:"content"`
+	Usage struct {
+		In         int64 `json:"input_tokens"`
+		CacheRead  int64 `json:"cache_read_input_tokens"`
+		CacheWrite int64 `json:"cache_creation_input_tokens"`
+		Out        int64 `json:"output_tokens"`
+	} `json:"usage"`
+}
+
+func (c *claude) stdout(t *transcript, line []byte) {
+	e, ok := decode[claudeEvent](t, line)
+	switch {
+	case !ok:
+	case e.Type == "system" && e.Subtype == "init":
+		t.session, t.model = e.Session, e.Model
+	case e.Type == "system" && e.Subtype == "api_retry":
+		f := apiFailure(e.RetryStatus, "request failed: "+e.Error)
+		f.fault = cmp.Or(f.fault, FaultOther)
+		t.refused(f)
+	case e.Type == "assistant" && e.Error == "": // with an error, the program speaks and not the model
+		c.message(t, e)
+	case e.Type == "user":
+		for _, block := range e.Message.Content {
+			if block.IsError {
+				t.warn(block.Content)
+			}
+		}
+	case e.Type == "result":
+		c.result(t, e)
+	}
+}
+
+func (c *claude) message(t *transcript, e claudeEvent) {
+	t.answered()
+	for _, block := range e.Message.Content {
+		switch {
+		case block.Type == "tool_use":
+			t.called(block.Name, block.Input.subject())
+		case block.Type == "text" && e.Parent == "":
+			t.said(block.Text)
+		}
+	}
+	// This is a floor, since output is counted as of the message's start. It
+	// stands only if the program is ended before its result.
+	if u := e.Message.Usage; e.Message.ID != c.lastMessage {
+		c.lastMessage = e.Message.ID
+		t.used(t.usage.Add(tokens(u.In+u.CacheRead+u.CacheWrite, u.CacheRead, u.Out)))
+	}
+}
+
+// result takes a closing event. There may be several, each with the total so
+// far. Only modelUsage counts sub-agents.
+func (*claude) result(t *transcript, e claudeEvent) {
+	var total Usage
+	for _, u := range e.ModelUsage {
+		total = total.Add(tokens(u.In+u.CacheRead+u.CacheWrite, u.CacheRead, u.Out))
+	}
+	if total.Known {
+		t.used(total.costing(e.Cost))
+	}
+	if e.IsError {
+		t.failed(apiFailure(e.APIStatus, cmp.Or(strings.Join(e.Errors, "; "), e.Result, e.Subtype)))
+	} else if e.Result != "" {
+		t.text.reset()
+		t.text.add(e.Result)
+	}
+}
+
+func (*claude) stderr(t *transcript, line []byte) { t.complained(line) }
+
+func (*claude) finish(t *transcript, code int) { t.exited(code) }

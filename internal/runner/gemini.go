@@ -1,0 +1,103 @@
+package runner
+
+import (
+	"bytes"
+	"net/http"
+)
+
+// gemini drives Google's Gemini CLI.
+type gemini struct {
+	message tail // arrives in pieces, and is whole at the next other event
+}
+
+func (*gemini) prepare(req Request) (argv, env []string, err error) {
+	argv = withModel(req, "gemini", "--output-format=stream-json", "--approval-mode=auto_edit")
+	if runsCommands(req.Role) {
+		argv = append(argv, "--allowed-tools=run_shell_command")
+	}
+	return argv, []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}, nil
+}
+
+type geminiEvent struct {
+	Type       string    `json:"type"`
+	Session    string    `json:"session_id"`
+	Model      string    `json:"model"`
+	Role       string    `json:"role"`
+	Content    string    `json:"content"`
+	Message    string    `json:"message"`
+	Tool       string    `json:"tool_name"`
+	Parameters toolInput `json:"parameters"`
+	Status     string    `json:"status"`
+	Error      struct {
+		Message string `json:"message"`
+	} `json:"error"`
+	Stats struct {
+		Total  int64 `json:"total_tokens"`
+		In     int64 `json:"input_tokens"`
+		Cached int64 `json:"cached"`
+		Out    int64 `json:"output_tokens"`
+	} `json:"stats"`
+}
+
+func (g *gemini) stdout(t *transcript, line []byte) {
+	e, ok := decode[geminiEvent](t, line)
+	if !ok {
+		return
+	}
+	if e.Type == "message" && e.Role == "assistant" {
+		t.answered()
+		g.message.add(e.Content)
+		return
+	}
+	g.endMessage(t)
+	switch e.Type {
+	case "init":
+		t.session, t.model = e.Session, e.Model
+	case "tool_use":
+		t.called(e.Tool, e.Parameters.subject())
+	case "tool_result":
+		if e.Status == "error" {
+			t.warn(e.Error.Message)
+		}
+	case "error":
+		t.warn(e.Message)
+	case "result":
+		// Thinking is billed as output, and appears only in the total.
+		if usage := tokens(e.Stats.In, e.Stats.Cached, max(e.Stats.Out, e.Stats.Total-e.Stats.In)); usage.spent() {
+			t.used(usage)
+		}
+		if e.Status != "success" {
+			t.failed(apiFailure(0, e.Error.Message))
+		}
+	}
+}
+
+func (g *gemini) endMessage(t *transcript) {
+	if text := g.message.String(); text != "" {
+		t.said(text)
+	}
+	g.message.reset()
+}
+
+// stderr watches for retries, of which the event stream says nothing.
+func (*gemini) stderr(t *transcript, line []byte) {
+	if bytes.HasPrefix(line, []byte("Attempt ")) && bytes.Contains(line, []byte(" failed")) {
+		t.refused(apiFailure(0, string(line)))
+		return
+	}
+	t.complained(line)
+}
+
+func (g *gemini) finish(t *transcript, code int) {
+	g.endMessage(t)
+	// An API error's exit code is its HTTP status modulo 256.
+	if t.failure != nil && t.failure.fault == "" {
+		for _, status := range []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusTooManyRequests,
+			http.StatusInternalServerError, http.StatusServiceUnavailable} {
+			if code == status%256 {
+				t.failed(apiFailure(status, t.failure.message))
+			}
+		}
+	}
+	t.exited(code)
+}

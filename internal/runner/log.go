@@ -1,0 +1,52 @@
+package runner
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/stile/stile/internal/render"
+)
+
+const (
+	maxLogLine = 2000
+	maxSummary = 300
+)
+
+// log writes one line. A log that cannot be written must not cost a paid job,
+// so errors are dropped.
+func (t *transcript) log(line string) {
+	if t.req.Log != nil {
+		fmt.Fprintln(t.req.Log, strings.TrimRight(render.Safe(clip(line, maxLogLine)), " "))
+	}
+}
+
+func (t *transcript) logText(text string) {
+	for line := range strings.Lines(text) {
+		t.log(strings.TrimRight(line, "\r\n"))
+	}
+}
+
+func (t *transcript) warn(message string) { t.log("! " + oneLine(message)) }
+
+// complained records a line that is no event. The last one explains an exit,
+// unless an earlier one named an error: usage hints and stack traces follow it.
+func (t *transcript) complained(line []byte) {
+	text := oneLine(string(line))
+	if text == "" {
+		return
+	}
+	t.log(string(line))
+	if namesError(text) || !namesError(t.complaint) {
+		t.complaint = text
+	}
+}
+
+func namesError(text string) bool {
+	return !strings.HasPrefix(text, "at ") && (strings.Contains(strings.ToLower(text), "error") || faultOfText(text) != "")
+}
+
+// oneLine makes an agent's text fit for a status line or a ledger.
+func oneLine(text string) string {
+	text = strings.Join(strings.Fields(render.Safe(clip(text, maxLogLine))), " ")
+	return clip(text, maxSummary)
+}

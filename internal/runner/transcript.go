@@ -1,0 +1,186 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/stile/stile/internal/proc"
+)
+
+// patience is how long an agent that has begun its work may retry a refused
+// request. Its context is paid for, so a short outage is worth sitting out.
+const patience = 20 * time.Second
+
+// A transcript follows a running agent. Adapters report to it in terms common
+// to all programs; it writes the log, and stops an agent that should not go on.
+type transcript struct {
+	stdout, stderr *lineWriter
+
+	req  Request
+	prog program
+	stop func()
+
+	mu        sync.Mutex // held while an adapter runs
+	session   string
+	model     string
+	text      tail
+	usage     Usage
+	started   bool
+	complaint string      // the most telling line outside the event stream
+	failure   *failure    // the program's own account of why it ended
+	stopped   *failure    // why Stile ended it
+	retrying  *time.Timer // runs from a refusal to the model's next answer
+}
+
+func newTranscript(req Request, p program, stop func()) *transcript {
+	t := &transcript{req: req, prog: p, stop: stop}
+	t.stdout, t.stderr = t.reader(p.adapter.stdout), t.reader(p.adapter.stderr)
+	return t
+}
+
+func (t *transcript) reader(read func(*transcript, []byte)) *lineWriter {
+	return &lineWriter{emit: func(line []byte, cut bool) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if cut {
+			t.log(fmt.Sprintf("! skipped a line of output above the limit of %d MiB", maxLine>>20))
+			return
+		}
+		read(t, line)
+	}}
+}
+
+// answered records that a model replied: the job has started, and whatever
+// went wrong before is over.
+func (t *transcript) answered() {
+	t.started, t.failure = true, nil
+	t.endRetrying()
+}
+
+func (t *transcript) endRetrying() {
+	if t.retrying != nil {
+		t.retrying.Stop()
+		t.retrying = nil
+	}
+}
+
+// said records a message of the main agent. The last one is its return.
+func (t *transcript) said(text string) {
+	t.answered()
+	if text != "" {
+		t.text.reset()
+		t.text.add(text)
+		t.logText(text)
+	}
+}
+
+// called records the use of a tool.
+func (t *transcript) called(tool, subject string) {
+	t.answered()
+	t.log("> " + tool + " " + oneLine(subject))
+}
+
+// used records the running total.
+func (t *transcript) used(total Usage) {
+	t.usage = total
+	t.started = t.started || total.spent()
+	if t.req.Progress != nil {
+		t.req.Progress(total)
+	}
+}
+
+// failed records why the program is giving up.
+func (t *transcript) failed(f failure) { t.failure = &f }
+
+// refused records a failed request that the program means to repeat, as some
+// do for minutes. With nothing to lose Stile ends it at once, since the job has
+// a back-off of its own; but a login gets a second try, which renews a token.
+func (t *transcript) refused(f failure) {
+	t.warn(f.message)
+	switch {
+	case f.fault == "":
+	case !t.started && (f.fault == FaultRateLimit || t.retrying != nil):
+		t.abort(f)
+	case t.retrying == nil:
+		var timer *time.Timer
+		timer = time.AfterFunc(patience, func() {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			if t.retrying == timer {
+				t.abort(f)
+			}
+		})
+		t.retrying = timer
+	}
+}
+
+// abort ends the agent. The first reason stands.
+func (t *transcript) abort(f failure) {
+	t.stopped = cmp.Or(t.stopped, &f)
+	t.stop()
+}
+
+// close takes the agent's exit and gives the result.
+func (t *transcript) close(exit proc.Exit, executable string) Result {
+	t.stdout.flush()
+	t.stderr.flush()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.endRetrying()
+
+	if exit.NotFound {
+		t.failed(failure{FaultMissing, fmt.Sprintf("cannot start %q: it is not installed, or not executable", executable)})
+	} else {
+		t.prog.adapter.finish(t, exit.Code)
+	}
+	result := Result{
+		Status: OK, Started: t.started, Text: t.text.String(), Usage: t.usage,
+		Session: oneLine(t.session), Model: oneLine(cmp.Or(t.model, t.req.Model)),
+	}
+	status, f := t.outcome(exit)
+	if status != OK {
+		result.Status, result.Fault, result.Error = status, f.fault, f.describe(t.prog)
+		t.log("! " + result.Error)
+	}
+	return result
+}
+
+func (t *transcript) outcome(exit proc.Exit) (Status, failure) {
+	f := cmp.Or(t.stopped, t.failure)
+	switch {
+	case t.stopped != nil:
+	case exit.TimedOut:
+		return TimedOut, failure{message: fmt.Sprintf("ran past its timeout of %s", t.req.Timeout)}
+	case exit.Flooded:
+		return Failed, failure{message: fmt.Sprintf("printed more than the limit of %d GiB", maxOutput>>30)}
+	case f == nil:
+		return OK, failure{}
+	}
+	if f.fault != "" {
+		return HostFault, *f
+	}
+	return Failed, *f
+}
+
+// exited accounts for an exit that the events of a known program have not
+// explained. One that ends before any model answered cannot have failed at its
+// task: it is not signed in, not set up, or too old for its flags.
+func (t *transcript) exited(code int) {
+	if t.failure != nil || code == 0 && t.started {
+		return
+	}
+	if t.started {
+		t.failed(failure{message: t.exitMessage(code)})
+		return
+	}
+	t.failed(failure{cmp.Or(faultOfText(t.complaint), FaultOther), "no model answered: " + t.exitMessage(code)})
+}
+
+func (t *transcript) exitMessage(code int) string {
+	if t.complaint == "" {
+		return fmt.Sprintf("exit code %d", code)
+	}
+	return fmt.Sprintf("exit code %d: %s", code, t.complaint)
+}
