@@ -1,14 +1,118 @@
 package terse
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/stile/stile/internal/markdown"
+)
+
+// Ordinary prose has about nine articles in a hundred words, and terse text
+// almost none. A short text is too small a sample to judge.
+const (
+	maxArticlesPer100 = 2
+	minDensityWords   = 40
+)
 
 // Check lints text. It returns an error only for an unknown kind, or for text
 // that is too large or too deeply nested to read.
 func Check(text string, opts Options) (Report, error) {
-	report := Report{Kind: opts.Kind, Tokens: Estimate(text)}
-	if opts.MaxTokens > 0 && report.Tokens > opts.MaxTokens {
-		excerpt := fmt.Sprintf("%d estimated tokens, limit %d", report.Tokens, opts.MaxTokens)
-		report.Findings = append(report.Findings, Finding{Rule: "C8 token-ceiling", Excerpt: excerpt})
+	var err error
+	if opts.Kind, err = ParseKind(string(cmp.Or(opts.Kind, Context))); err != nil {
+		return Report{}, err
 	}
+	d, err := parse(plainLineEnds(text))
+	if err != nil {
+		return Report{}, err
+	}
+	c := &checker{document: d, Options: opts}
+	c.hideExempt()
+	c.checkProse()
+	c.checkNoise()
+	c.checkUnclosed()
+	if opts.Kind.Fields() != nil {
+		c.checkShape()
+	}
+	if opts.Runtime {
+		c.checkEscapes()
+		c.checkPointers()
+	}
+	report := Report{Kind: opts.Kind, Words: c.words, Articles: c.articles, Tokens: Estimate(text)}
+	c.checkTotals(report)
+	report.Findings = d.findings(c.hits)
+	report.Mechanical, report.Advisory = opts.Kind.style()
 	return report, nil
+}
+
+// checker is the state of one Check.
+type checker struct {
+	*document
+	Options
+	visible         string            // src, with what the profile exempts hidden
+	embedded        []markdown.Inline // links and tags that stay visible
+	quotations      quotations
+	words, articles int
+	hits            []hit
+}
+
+func (c *checker) report(offset int, rule Rule, excerpt string) {
+	c.hits = append(c.hits, hit{offset, rule, excerpt})
+}
+
+// hideExempt hides code spans, link targets and tags. The runtime profile hides
+// only the code spans of a brief or a return, which carry exact errors.
+func (c *checker) hideExempt() {
+	visible := []byte(c.src)
+	hideSpans := !c.Runtime || c.Kind.Fields() != nil
+	for _, p := range c.passages {
+		for _, run := range c.inlines(p) {
+			if !c.Runtime || run.Kind == markdown.Code && hideSpans {
+				hide(visible, run.Span)
+			} else {
+				c.embedded = append(c.embedded, run)
+			}
+		}
+	}
+	c.visible = string(visible)
+}
+
+func (c *checker) checkProse() {
+	scan := proseScan{checker: c}
+	for _, p := range c.passages {
+		if c.Runtime || !p.off && (p.class == prose || p.class == markup || p.class == table) {
+			scan.passage(p.lines)
+		}
+	}
+	for _, block := range c.code {
+		// Indenting is no way out of the runtime profile. A fence is reported instead.
+		if c.Runtime && block.fence == "" {
+			scan.passage(block.lines)
+		}
+	}
+}
+
+func (c *checker) checkUnclosed() {
+	if c.offSince >= 0 {
+		marker := strings.TrimSpace(c.content(c.lines[c.lineAt(c.offSince)]))
+		c.report(c.offSince, UnclosedOff, marker+" has no "+strings.Replace(marker, ":off", ":on", 1))
+	}
+	for _, block := range c.code {
+		if block.unclosed {
+			c.report(block.start, UnclosedFence, block.fence+block.language+" has no closing "+block.fence)
+		}
+	}
+}
+
+func (c *checker) checkTotals(r Report) {
+	if r.Words >= minDensityWords && 100*r.Articles > maxArticlesPer100*r.Words {
+		c.report(whole, ArticleDensity, fmt.Sprintf("%.1f articles per 100 prose words (%d/%d), limit %d.0",
+			100*float64(r.Articles)/float64(r.Words), r.Articles, r.Words, maxArticlesPer100))
+	}
+	if c.MaxWords > 0 && r.Words > c.MaxWords {
+		c.report(whole, WordCeiling, fmt.Sprintf("%d prose words, limit %d", r.Words, c.MaxWords))
+	}
+	if c.MaxTokens > 0 && r.Tokens > c.MaxTokens {
+		c.report(whole, TokenCeiling, fmt.Sprintf("%d estimated tokens, limit %d", r.Tokens, c.MaxTokens))
+	}
 }

@@ -7,7 +7,6 @@ package terse
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // Version rises whenever a change to [Check] can change a verdict, so that a
@@ -76,18 +75,6 @@ func (f Finding) String() string {
 	return fmt.Sprintf("line %d %s: %s", f.Line, f.Rule, f.Excerpt)
 }
 
-// Rule names a check by its number and a word, as in "C3 hedge".
-type Rule string
-
-// ID returns the rule's number, as in "C3".
-func (r Rule) ID() string {
-	id, _, _ := strings.Cut(string(r), " ")
-	return id
-}
-
-// Class returns the rule's class in a gate's response, as in "C3-hedge".
-func (r Rule) Class() string { return strings.Replace(string(r), " ", "-", 1) }
-
 // Report is the answer of [Check].
 type Report struct {
 	Kind Kind
@@ -97,6 +84,9 @@ type Report struct {
 	Words, Articles int
 	// Tokens is the [Estimate] of the whole text.
 	Tokens int
+	// Mechanical lists the style rules that were checked. Advisory lists the
+	// rest, about which a pass says nothing.
+	Mechanical, Advisory []StyleRule
 }
 
 // Passed reports whether the text broke no rule.
