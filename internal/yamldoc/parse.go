@@ -87,6 +87,9 @@ func checkDepth(depth int, _ *yaml.DepthContext) error {
 }
 
 func loadError(text []byte, err error) *Error {
+	if i := bytes.Index(append([]byte("\n"), text...), []byte("\n<<<<<<< ")); i >= 0 {
+		return &Error{Line: lineAt(text, i), Column: 1, Message: "an unresolved merge conflict starts here"}
+	}
 	load, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return &Error{Message: err.Error()}
@@ -94,12 +97,16 @@ func loadError(text []byte, err error) *Error {
 	e := &Error{Line: load.Mark.Line, Column: load.Mark.Column, Message: load.Message}
 	if load.Stage == yaml.ReaderStage {
 		// The reader runs ahead of the line count and knows only the offset.
-		e.Line, e.Column = 1+bytes.Count(text[:min(load.Mark.Index, len(text))], []byte("\n")), 0
+		e.Line, e.Column = lineAt(text, load.Mark.Index), 0
 	}
 	if from := load.ContextMark.Line; load.ContextMsg != "" && from > 0 && from != e.Line {
 		e.Message += fmt.Sprintf(" (%s from line %d)", load.ContextMsg, from)
 	}
 	return e
+}
+
+func lineAt(text []byte, offset int) int {
+	return 1 + bytes.Count(text[:min(offset, len(text))], []byte("\n"))
 }
 
 // shape checks a tree as it would be with its aliases expanded. A cycle shows
