@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"strings"
+	"time"
 )
 
 // claude drives Claude Code.
@@ -39,6 +40,7 @@ type claudeEvent struct {
 
 	Error       string   `json:"error"`
 	RetryStatus int      `json:"error_status"`
+	RetryDelay  float64  `json:"retry_delay_ms"`
 	APIStatus   int      `json:"api_error_status"`
 	IsError     bool     `json:"is_error"`
 	Errors      []string `json:"errors"`
@@ -78,9 +80,8 @@ func (c *claude) stdout(t *transcript, line []byte) {
 	case e.Type == "system" && e.Subtype == "init":
 		t.session, t.model = e.Session, e.Model
 	case e.Type == "system" && e.Subtype == "api_retry":
-		f := apiFailure(e.RetryStatus, "request failed: "+e.Error)
-		f.fault = cmp.Or(f.fault, FaultOther)
-		t.refused(f)
+		wait := time.Duration(e.RetryDelay * float64(time.Millisecond))
+		t.refused(apiFailure(e.RetryStatus, "request failed: "+e.Error).retried(), wait)
 	case e.Type == "assistant" && e.Error == "": // with an error, the program speaks and not the model
 		c.message(t, e)
 	case e.Type == "user":

@@ -9,7 +9,8 @@ type codex struct{}
 // none sub-agents, whose tokens Codex leaves out of its usage.
 func (*codex) prepare(req Request) (argv, env []string, err error) {
 	argv = withModel(req, "codex", "exec", "--json", "--sandbox=workspace-write",
-		"-c", `approval_policy="never"`, "-c", `web_search="disabled"`, "-c", "features.multi_agent=false")
+		"-c", `approval_policy="never"`, "-c", `web_search="disabled"`,
+		"-c", "agents.enabled=false")
 	return append(argv, "-"), nil, nil
 }
 
@@ -57,7 +58,7 @@ func (c *codex) stdout(t *transcript, line []byte) {
 		t.used(t.usage.Add(tokens(e.Usage.In, e.Usage.Cached, e.Usage.Out)))
 	case "error":
 		if strings.HasPrefix(e.Message, "Reconnecting") {
-			t.refused(apiFailure(0, e.Message))
+			t.refused(apiFailure(0, e.Message).retried(), 0)
 		} else {
 			t.failed(apiFailure(0, e.Message))
 		}

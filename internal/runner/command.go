@@ -12,7 +12,7 @@ const exitHostFault = 75
 type command struct{ usage usageFile }
 
 func (c *command) prepare(req Request) (argv, env []string, err error) {
-	if c.usage, err = newUsageFile(req.Scratch); err != nil {
+	if c.usage, err = newUsageFile(req); err != nil {
 		return nil, nil, err
 	}
 	// Each is set even when empty, so that none is inherited from an outer job.

@@ -3,21 +3,33 @@ package runner
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"runtime"
 )
 
 // copilot drives the GitHub Copilot CLI.
 type copilot struct{ usage usageFile }
 
 func (c *copilot) prepare(req Request) (argv, env []string, err error) {
-	if c.usage, err = newUsageFile(req.Scratch); err != nil {
+	if c.usage, err = newUsageFile(req); err != nil {
 		return nil, nil, err
 	}
 	argv = withModel(req, "copilot", "--output-format=json", "--no-ask-user",
 		"--usage-output-file="+string(c.usage), "--allow-tool=write")
+	// Which of the file tools exist depends on the model.
+	tools := "view,grep,rg,glob,create,edit,apply_patch"
 	if runsCommands(req.Role) {
+		shell := "bash"
+		if runtime.GOOS == "windows" {
+			shell = "powershell"
+		}
+		tools += fmt.Sprintf(",%[1]s,read_%[1]s,stop_%[1]s,list_%[1]s", shell)
 		argv = append(argv, "--allow-tool=shell")
 	}
-	return argv, nil, nil
+	if delegates(req.Role) {
+		tools += ",task,read_agent"
+	}
+	return append(argv, "--available-tools="+tools), nil, nil
 }
 
 type copilotEvent struct {
@@ -63,7 +75,7 @@ func (*copilot) stdout(t *transcript, line []byte) {
 		if json.Unmarshal([]byte(e.Data.ErrorMessage), &body) != nil {
 			body.Message = ""
 		}
-		t.refused(apiFailure(e.Data.Status, cmp.Or(body.Message, e.Data.ErrorMessage)))
+		t.refused(apiFailure(e.Data.Status, cmp.Or(body.Message, e.Data.ErrorMessage)), 0)
 	case "session.error":
 		t.failed(apiFailure(e.Data.Status, e.Data.Message))
 	case "result":

@@ -26,6 +26,10 @@ func apiFailure(status int, message string) failure {
 	return failure{cmp.Or(faultOfStatus(status), faultOfText(message)), cmp.Or(message, "unexplained error")}
 }
 
+// retried is for an error that a program retries, which none does with an
+// error that the task caused.
+func (f failure) retried() failure { return failure{cmp.Or(f.fault, FaultOther), f.message} }
+
 // describe words a failure for a person, with the remedy where one is known.
 func (f failure) describe(p program) string {
 	text := p.name + ": " + f.message
@@ -55,7 +59,7 @@ func statusIn(text string) int {
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(` :=,."(){}`, r) })
 	for i := 1; i < len(words); i++ {
 		switch words[i-1] {
-		case "status", "statuscode", "http":
+		case "status", "statuscode", "http", "with":
 			if status, err := strconv.Atoi(words[i]); err == nil && status >= 400 && status < 600 {
 				return status
 			}

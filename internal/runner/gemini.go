@@ -2,7 +2,12 @@ package runner
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
 )
 
 // gemini drives Google's Gemini CLI.
@@ -11,12 +16,47 @@ type gemini struct {
 }
 
 func (*gemini) prepare(req Request) (argv, env []string, err error) {
-	argv = withModel(req, "gemini", "--output-format=stream-json", "--approval-mode=auto_edit")
-	if runsCommands(req.Role) {
-		argv = append(argv, "--allowed-tools=run_shell_command")
+	policy, err := scratchFile(req, "gemini-policy.toml")
+	if err != nil {
+		return nil, nil, err
 	}
+	if strings.Contains(policy, ",") {
+		return nil, nil, fmt.Errorf("it would split the path %s at its comma", policy)
+	}
+	rules := fmt.Sprintf(geminiPolicy, decision(runsCommands(req.Role)), decision(delegates(req.Role)))
+	if err := os.WriteFile(policy, []byte(rules), 0o600); err != nil {
+		return nil, nil, err
+	}
+	argv = withModel(req, "gemini", "--output-format=stream-json", "--approval-mode=auto_edit", "--policy="+policy)
+
+	// The flag replaces the user's own policies, so they are named again.
+	home, _ := os.UserHomeDir() // with no home there are none
+	own := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "policies")
+	if _, err := os.Stat(own); err == nil && filepath.IsAbs(own) {
+		argv = append(argv, "--policy="+own)
+	}
+	// Gemini refuses to run in a folder that it has not been told to trust.
 	return argv, []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}, nil
 }
+
+// geminiPolicy has the lowest priority, so that the user's own rules win.
+const geminiPolicy = `[[rule]]
+toolName = "run_shell_command"
+decision = %q
+allowRedirection = true
+allowCommandSubstitution = true
+priority = 0
+
+[[rule]]
+toolName = "invoke_agent"
+decision = %q
+priority = 0
+
+[[rule]]
+toolName = ["web_fetch", "google_web_search", "enter_plan_mode"]
+decision = "deny"
+priority = 0
+`
 
 type geminiEvent struct {
 	Type       string    `json:"type"`
@@ -82,7 +122,7 @@ func (g *gemini) endMessage(t *transcript) {
 // stderr watches for retries, of which the event stream says nothing.
 func (*gemini) stderr(t *transcript, line []byte) {
 	if bytes.HasPrefix(line, []byte("Attempt ")) && bytes.Contains(line, []byte(" failed")) {
-		t.refused(apiFailure(0, string(line)))
+		t.refused(apiFailure(0, string(line)).retried(), 0)
 		return
 	}
 	t.complained(line)

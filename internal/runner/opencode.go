@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"fmt"
+	"strings"
 )
 
 // opencode drives the program of that name.
@@ -10,13 +11,9 @@ type opencode struct{}
 
 // prepare gives no role sub-agents, whose tokens opencode leaves out of its events.
 func (*opencode) prepare(req Request) (argv, env []string, err error) {
-	shell := "deny"
-	if runsCommands(req.Role) {
-		shell = "allow"
-	}
-	permissions := fmt.Sprintf(`{"edit":"allow","bash":%q,"task":"deny","webfetch":"deny","websearch":"deny"}`, shell)
+	permissions := fmt.Sprintf(`{"bash":%q,"task":"deny","webfetch":"deny","websearch":"deny"}`, decision(runsCommands(req.Role)))
 	// A title saves the model call that would make one up.
-	argv = withModel(req, "opencode", "run", "--format=json", "--title=stile "+string(req.Role))
+	argv = withModel(req, "opencode", "run", "--format=json", "--title=stile "+string(req.Role), "--print-logs", "--log-level=ERROR")
 	return argv, []string{"OPENCODE_PERMISSION=" + permissions}, nil
 }
 
@@ -87,6 +84,15 @@ func (*opencode) step(t *transcript, e opencodeEvent) {
 	}
 }
 
-func (*opencode) stderr(t *transcript, line []byte) { t.complained(line) }
+// stderr watches the log for failed requests, which become an event only once
+// opencode has given up. The log has the provider's words, but not its status.
+func (*opencode) stderr(t *transcript, line []byte) {
+	fields, quoted, ok := strings.Cut(string(line), " error.error=")
+	if !ok || !strings.Contains(fields, `message="stream error"`) || strings.Contains(fields, "small=true") {
+		t.complained(line)
+		return
+	}
+	t.refused(apiFailure(0, strings.Trim(quoted, `"`)).retried(), 0)
+}
 
 func (*opencode) finish(t *transcript, code int) { t.exited(code) }

@@ -3,7 +3,10 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -60,4 +63,17 @@ func choose(req Request) (program, error) {
 	}
 	return program{}, fault.Usagef("unknown runner %q: use %s, or define it under runners in stile.yaml",
 		req.Runner, strings.Join(Names(), ", "))
+}
+
+// scratchFile returns the absolute path of a file in the scratch folder, and
+// clears the place, so that nothing an earlier attempt left there counts again.
+func scratchFile(req Request, name string) (string, error) {
+	if req.Scratch == "" {
+		return "", errors.New("no scratch folder")
+	}
+	path, err := filepath.Abs(filepath.Join(req.Scratch, name))
+	if err != nil {
+		return "", err
+	}
+	return path, os.RemoveAll(path)
 }

@@ -12,3 +12,11 @@ func runsCommands(role state.Role) bool { return role != state.Analyst }
 // delegates reports whether a role may start sub-agents. It applies only to
 // programs that count their tokens: elsewhere they would spend unseen.
 func delegates(role state.Role) bool { return role == state.Implementer }
+
+// decision words a permission as Gemini's and opencode's settings do.
+func decision(allowed bool) string {
+	if allowed {
+		return "allow"
+	}
+	return "deny"
+}

@@ -3,15 +3,12 @@ package runner
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
+	"strings"
 	"sync"
-	"time"
 
 	"github.com/stile/stile/internal/proc"
 )
-
-// patience is how long an agent that has begun its work may retry a refused
-// request. Its context is paid for, so a short outage is worth sitting out.
-const patience = 20 * time.Second
 
 // A transcript follows a running agent. Adapters report to it in terms common
 // to all programs; it writes the log, and stops an agent that should not go on.
@@ -28,10 +25,10 @@ type transcript struct {
 	text      tail
 	usage     Usage
 	started   bool
-	complaint string      // the most telling line outside the event stream
-	failure   *failure    // the program's own account of why it ended
-	stopped   *failure    // why Stile ended it
-	retrying  *time.Timer // runs from a refusal to the model's next answer
+	complaint string   // the most telling line outside the event stream
+	failure   *failure // the program's own account of why it ended
+	stopped   *failure // why Stile ended it
+	outage    outage
 }
 
 func newTranscript(req Request, p program, stop func()) *transcript {
@@ -55,15 +52,7 @@ func (t *transcript) reader(read func(*transcript, []byte)) *lineWriter {
 // answered records that a model replied: the job has started, and whatever
 // went wrong before is over.
 func (t *transcript) answered() {
-	t.started, t.failure = true, nil
-	t.endRetrying()
-}
-
-func (t *transcript) endRetrying() {
-	if t.retrying != nil {
-		t.retrying.Stop()
-		t.retrying = nil
-	}
+	t.started, t.failure, t.outage = true, nil, outage{}
 }
 
 // said records a message of the main agent. The last one is its return.
@@ -79,6 +68,9 @@ func (t *transcript) said(text string) {
 // called records the use of a tool.
 func (t *transcript) called(tool, subject string) {
 	t.answered()
+	if t.req.Dir != "" {
+		subject = strings.TrimPrefix(subject, t.req.Dir+string(filepath.Separator))
+	}
 	t.log("> " + tool + " " + oneLine(subject))
 }
 
@@ -94,28 +86,6 @@ func (t *transcript) used(total Usage) {
 // failed records why the program is giving up.
 func (t *transcript) failed(f failure) { t.failure = &f }
 
-// refused records a failed request that the program means to repeat, as some
-// do for minutes. With nothing to lose Stile ends it at once, since the job has
-// a back-off of its own; but a login gets a second try, which renews a token.
-func (t *transcript) refused(f failure) {
-	t.warn(f.message)
-	switch {
-	case f.fault == "":
-	case !t.started && (f.fault == FaultRateLimit || t.retrying != nil):
-		t.abort(f)
-	case t.retrying == nil:
-		var timer *time.Timer
-		timer = time.AfterFunc(patience, func() {
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			if t.retrying == timer {
-				t.abort(f)
-			}
-		})
-		t.retrying = timer
-	}
-}
-
 // abort ends the agent. The first reason stands.
 func (t *transcript) abort(f failure) {
 	t.stopped = cmp.Or(t.stopped, &f)
@@ -128,7 +98,6 @@ func (t *transcript) close(exit proc.Exit, executable string) Result {
 	t.stderr.flush()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.endRetrying()
 
 	if exit.NotFound {
 		t.failed(failure{FaultMissing, fmt.Sprintf("cannot start %q: it is not installed, or not executable", executable)})
@@ -151,6 +120,8 @@ func (t *transcript) outcome(exit proc.Exit) (Status, failure) {
 	f := cmp.Or(t.stopped, t.failure)
 	switch {
 	case t.stopped != nil:
+	case exit.TimedOut && t.outage.refusals > 0: // it spent its time waiting to retry
+		f = &t.outage.last
 	case exit.TimedOut:
 		return TimedOut, failure{message: fmt.Sprintf("ran past its timeout of %s", t.req.Timeout)}
 	case exit.Flooded:

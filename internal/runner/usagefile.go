@@ -7,22 +7,14 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
 // A usageFile is the path at which an agent leaves its usage, as JSON.
 type usageFile string
 
-// newUsageFile clears the place, so that one attempt's usage is never counted again for the next.
-func newUsageFile(scratch string) (usageFile, error) {
-	if scratch == "" {
-		return "", errors.New("no scratch folder")
-	}
-	path, err := filepath.Abs(filepath.Join(scratch, "usage.json"))
-	if err != nil {
-		return "", err
-	}
-	return usageFile(path), os.RemoveAll(path)
+func newUsageFile(req Request) (usageFile, error) {
+	path, err := scratchFile(req, "usage.json")
+	return usageFile(path), err
 }
 
 // readUsage reports whether the agent left a report. A bad one is logged and

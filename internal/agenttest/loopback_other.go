@@ -1,0 +1,7 @@
+//go:build !linux
+
+package agenttest
+
+import "errors"
+
+func startLoopback() error { return errors.New("network namespaces need Linux") }

@@ -1,0 +1,134 @@
+package runner_test
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stile/stile/internal/agenttest"
+	"github.com/stile/stile/internal/modelserver"
+	"github.com/stile/stile/internal/runner"
+	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/testenv"
+)
+
+func realRequest(t *testing.T, agent *agenttest.Agent, role state.Role) runner.Request {
+	t.Helper()
+	// Some programs guard whatever is under a .git folder, where workspaces are.
+	dir := filepath.Join(testenv.Repo(t, nil), ".git", "stile", "work", "1")
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Rename(testenv.Repo(t, map[string]string{"README": "A project.\n"}), dir); err != nil {
+		t.Fatal(err)
+	}
+	return runner.Request{
+		Runner: agent.Name, Role: role, Brief: "goal: greet @nobody\ntask: write \"héllo\"\n",
+		Dir: dir, Scratch: t.TempDir(),
+		Timeout: 20 * time.Second, Log: t.Output(),
+	}
+}
+
+func TestRealAgentWorks(t *testing.T) {
+	t.Parallel()
+	agenttest.Each(t, func(t *testing.T, agent *agenttest.Agent) {
+		req := realRequest(t, agent, state.Implementer)
+		req.Env = []string{"STILE_RUN=greeting"}
+		server := agent.Serve(modelserver.Steps(
+			modelserver.Write(filepath.Join(req.Dir, "hello.txt"), "hello\n"),
+			modelserver.Shell(`git log --format=%s 2>/dev/null | cat - hello.txt > shell.txt && echo "$(env | grep STILE_RUN=)" >> shell.txt`),
+			modelserver.Say("verdict: done"),
+		))
+		got := run(t, req)
+		if got.Status != runner.OK || !got.Started || got.Text != "verdict: done" || got.Session == "" {
+			t.Errorf("result: %+v", got)
+		}
+		requests := server.Requests()
+		if text, err := os.ReadFile(filepath.Join(req.Dir, "shell.txt")); string(text) != "Start\nhello\nSTILE_RUN=greeting\n" {
+			t.Errorf("shell.txt: %q, %v; the tools said %q", text, err, requests[len(requests)-1].Results)
+		}
+		if status := testenv.Git(t, req.Dir, "status", "--short"); status != "?? hello.txt\n?? shell.txt" {
+			t.Errorf("the workspace holds:\n%s", status)
+		}
+		if !strings.Contains(requests[0].Prompt, strings.TrimSpace(req.Brief)) {
+			t.Errorf("the brief is not in the prompt:\n%s", requests[0].Prompt)
+		}
+		wantAnswersCounted(t, got.Usage, server)
+		if priced := agent.Name == "claude" || agent.Name == "opencode"; priced != (got.Usage.CostUSD != nil) {
+			t.Errorf("cost: %v", got.Usage.CostUSD)
+		}
+		t.Log(requests[0].Tools)
+		wantNoTool(t, requests[0], "web", "fetch")
+	})
+}
+
+func wantAnswersCounted(t *testing.T, got runner.Usage, server *modelserver.Server) {
+	t.Helper()
+	n := server.Answers()
+	got.CostUSD = nil
+	want := runner.Usage{TokensIn: n * modelserver.TokensIn, TokensCached: n * modelserver.TokensCached, TokensOut: n * modelserver.TokensOut, Known: true}
+	if got != want {
+		t.Errorf("usage after %d answers: %+v, want %+v", n, got, want)
+	}
+}
+
+func wantNoTool(t *testing.T, req modelserver.Request, words ...string) {
+	t.Helper()
+	for _, tool := range req.Tools {
+		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(tool), word) }) {
+			t.Errorf("the model is offered %s, among %v", tool, req.Tools)
+		}
+	}
+}
+
+func TestRealAgentAnalystOnlyReadsAndWrites(t *testing.T) {
+	t.Parallel()
+	agenttest.Each(t, func(t *testing.T, agent *agenttest.Agent) {
+		req := realRequest(t, agent, state.Analyst)
+		req.Model = map[string]string{
+			"claude": "claude-haiku-4-5", "codex": "gpt-5.5", "gemini": "gemini-2.5-flash-lite", "opencode": "scripted/model", "copilot": "claude-haiku-4.5",
+		}[agent.Name]
+		spec := filepath.Join(req.Dir, "spec.md")
+		server := agent.Serve(modelserver.Steps(modelserver.Write(spec, "# Spec\n"), modelserver.Say("verdict: done")))
+		if got := run(t, req); got.Status != runner.OK {
+			t.Fatalf("result: %+v", got)
+		}
+		if _, err := os.Stat(spec); err != nil {
+			t.Error(err)
+		}
+		first := server.Requests()[0]
+		if !strings.HasSuffix(req.Model, first.Model) {
+			t.Errorf("asked for %s and got %s", req.Model, first.Model)
+		}
+		t.Log(first.Tools)
+		wantNoTool(t, first, "web", "fetch", "agent", "task")
+		if agent.Name != "codex" { // which reads files with its shell
+			wantNoTool(t, first, "bash", "shell")
+		}
+	})
+}
+
+func TestRealAgentRefused(t *testing.T) {
+	t.Parallel()
+	agenttest.Each(t, func(t *testing.T, agent *agenttest.Agent) {
+		for status, want := range map[int]runner.Fault{http.StatusUnauthorized: runner.FaultLogin, http.StatusTooManyRequests: runner.FaultRateLimit} {
+			refusal := modelserver.Fail(status)
+			if agent.Name == "opencode" && want == runner.FaultRateLimit {
+				refusal.Text = "Rate limit reached" // while it retries, it logs the words but not the status
+			}
+			server := agent.Serve(modelserver.Steps(refusal))
+			got := run(t, realRequest(t, agent, state.Implementer))
+			if got.Status != runner.HostFault || got.Fault != want || got.Started || got.Text != "" {
+				t.Errorf("%d: %+v", status, got)
+			}
+			// Left alone, the programs make up to eleven requests over several minutes.
+			if n := len(server.Requests()); n < 1 || n > 4 {
+				t.Errorf("%d: %d requests", status, n)
+			}
+		}
+	})
+}
