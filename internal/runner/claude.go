@@ -2,6 +2,8 @@ package runner
 
 import (
 	"cmp"
+	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -12,6 +14,9 @@ type claude struct {
 }
 
 func (*claude) prepare(req Request) (argv, env []string, err error) {
+	if strings.Contains(filepath.ToSlash(req.Dir), "/.git/") {
+		return nil, nil, fmt.Errorf("it edits no file below a .git folder, and the workspace is %s", req.Dir)
+	}
 	// acceptEdits allows the file tools inside the workspace only; naming them
 	// in --allowedTools would allow them everywhere.
 	argv = withModel(req, "claude", "--print", "--output-format=stream-json", "--verbose", "--permission-mode=acceptEdits")

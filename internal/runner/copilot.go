@@ -4,7 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"runtime"
+)
+
+// Copilot takes its cap in AI credits, and refuses one below a minimum.
+const (
+	creditsPerUSD = 100
+	minCredits    = 30
 )
 
 // copilot drives the GitHub Copilot CLI.
@@ -16,6 +23,10 @@ func (c *copilot) prepare(req Request) (argv, env []string, err error) {
 	}
 	argv = withModel(req, "copilot", "--output-format=json", "--no-ask-user",
 		"--usage-output-file="+string(c.usage), "--allow-tool=write")
+	if req.MaxUSD > 0 {
+		credits := max(math.Ceil(req.MaxUSD*creditsPerUSD), minCredits)
+		argv = append(argv, fmt.Sprintf("--max-ai-credits=%.0f", credits))
+	}
 	// Which of the file tools exist depends on the model.
 	tools := "view,grep,rg,glob,create,edit,apply_patch"
 	if runsCommands(req.Role) {

@@ -18,17 +18,9 @@ import (
 
 func realRequest(t *testing.T, agent *agenttest.Agent, role state.Role) runner.Request {
 	t.Helper()
-	// Some programs guard whatever is under a .git folder, where workspaces are.
-	dir := filepath.Join(testenv.Repo(t, nil), ".git", "stile", "work", "1")
-	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Rename(testenv.Repo(t, map[string]string{"README": "A project.\n"}), dir); err != nil {
-		t.Fatal(err)
-	}
 	return runner.Request{
 		Runner: agent.Name, Role: role, Brief: "goal: greet @nobody\ntask: write \"héllo\"\n",
-		Dir: dir, Scratch: t.TempDir(),
+		Dir: testenv.Repo(t, map[string]string{"README": "A project.\n"}), Scratch: t.TempDir(),
 		Timeout: 20 * time.Second, Log: t.Output(),
 	}
 }
@@ -37,7 +29,7 @@ func TestRealAgentWorks(t *testing.T) {
 	t.Parallel()
 	agenttest.Each(t, func(t *testing.T, agent *agenttest.Agent) {
 		req := realRequest(t, agent, state.Implementer)
-		req.Env = []string{"STILE_RUN=greeting"}
+		req.Env, req.MaxUSD = []string{"STILE_RUN=greeting"}, 0.25
 		server := agent.Serve(modelserver.Steps(
 			modelserver.Write(filepath.Join(req.Dir, "hello.txt"), "hello\n"),
 			modelserver.Shell(`git log --format=%s 2>/dev/null | cat - hello.txt > shell.txt && echo "$(env | grep STILE_RUN=)" >> shell.txt`),
@@ -61,7 +53,6 @@ func TestRealAgentWorks(t *testing.T) {
 		if priced := agent.Name == "claude" || agent.Name == "opencode"; priced != (got.Usage.CostUSD != nil) {
 			t.Errorf("cost: %v", got.Usage.CostUSD)
 		}
-		t.Log(requests[0].Tools)
 		wantNoTool(t, requests[0], "web", "fetch")
 	})
 }
@@ -104,7 +95,6 @@ func TestRealAgentAnalystOnlyReadsAndWrites(t *testing.T) {
 		if !strings.HasSuffix(req.Model, first.Model) {
 			t.Errorf("asked for %s and got %s", req.Model, first.Model)
 		}
-		t.Log(first.Tools)
 		wantNoTool(t, first, "web", "fetch", "agent", "task")
 		if agent.Name != "codex" { // which reads files with its shell
 			wantNoTool(t, first, "bash", "shell")

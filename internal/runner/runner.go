@@ -20,7 +20,9 @@ type Request struct {
 	Model   string   // empty leaves the choice to the program
 	Role    state.Role
 	Brief   string
-	Dir     string   // the workspace
+	// Dir is the workspace. It must not be below a folder named .git, such as
+	// .git/stile: Claude Code edits no file there, whatever it is allowed.
+	Dir     string
 	Scratch string   // an existing private folder outside the workspace
 	Env     []string // added to the environment
 
