@@ -21,6 +21,20 @@ func Marshal(v any) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
+// Of returns the tree of v, whatever its size. It is for plain data, and panics
+// on a value that has no JSON form.
+func Of(v any) *Node {
+	data, err := json.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	n, err := (&parser{data: data}).value(1)
+	if err != nil {
+		panic(err)
+	}
+	return n
+}
+
 // Canonical returns n without spaces, with keys in ascending order and with
 // strings escaped as ECMAScript's JSON.stringify does. Numbers stay as written.
 func (n *Node) Canonical() []byte { return n.appendTo(nil) }
