@@ -41,7 +41,7 @@ func Check(text string, opts Options) (Report, error) {
 	report := Report{Kind: opts.Kind, Words: c.words, Articles: c.articles, Tokens: Estimate(text)}
 	c.checkTotals(report)
 	report.Findings = d.findings(c.hits)
-	report.Mechanical, report.Advisory = opts.Kind.style()
+	report.Mechanical, report.Advisory = opts.Kind.Style()
 	return report, nil
 }
 

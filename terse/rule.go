@@ -80,62 +80,61 @@ func Rules() []Rule {
 	return append(every.Rules(), FloorRules()...)
 }
 
-// Explanation says what a rule found, why that matters and what to do about it.
-type Explanation struct{ What, Why, Fix string }
+// Explanation describes a rule to whoever broke it.
+type Explanation struct {
+	What string // a few words that name the fault
+	Why  string // the rule, and its reason
+}
 
 // Explain describes the rule. It is empty for a rule that is not in [Rules].
 func (r Rule) Explain() Explanation {
-	const (
-		paid = "An agent pays for every word on every hop."
-		kept = "A shorter text must keep every fact of the longer one."
-	)
 	switch r {
 	case ArticleDensity:
-		return Explanation{"too many articles", paid, `drop "a", "an" and "the"`}
+		return Explanation{"too many articles", `Drop "a", "an" and "the": an agent pays for every word on every hop.`}
 	case Filler:
-		return Explanation{"filler", paid, "delete the phrase"}
+		return Explanation{"filler", "Delete phrases that carry no fact."}
 	case Hedge:
-		return Explanation{"hedge", "A hedge leaves the reader to guess what is known.", "delete the word, or state what is unknown"}
+		return Explanation{"hedge", "State the fact, or name what is unknown."}
 	case TerminalNoise:
-		return Explanation{"noise character", "Escape codes, drawings and invisible characters cost tokens and can hide text.", "delete the character"}
+		return Explanation{"noise character", "Delete escape codes, drawings and invisible characters: they cost tokens and can hide text."}
 	case LongSentence:
-		return Explanation{"sentence over 30 words", "One fact a sentence is harder to misread.", `break it with ".", ";", ":" or "->"`}
+		return Explanation{"long sentence", `Break a sentence within 30 words, by ".", ";", ":" or "->".`}
 	case UnclosedOff:
-		return Explanation{"off region never ends", "The rest of the text goes unchecked.", "add the on marker where the exempt text ends"}
+		return Explanation{"off region never ends", "Close an off region, or the rest of the text goes unchecked."}
 	case WordCeiling:
-		return Explanation{"too many words", paid, "shorten the text"}
+		return Explanation{"too many words", "Stay within the word limit."}
 	case TokenCeiling:
-		return Explanation{"too many tokens", paid, "shorten the text, and move long evidence to a file"}
+		return Explanation{"too many tokens", "Stay within the token budget: move long evidence to a file."}
 	case Grammar:
-		return Explanation{"grammar word", paid, "rewrite as a fragment without it"}
+		return Explanation{"grammar word", "Write fragments, without articles, pronouns, helping verbs or thanks."}
 	case MessageShape:
-		return Explanation{"wrong shape", "The next agent finds facts by their fields.", `give each field once, on its own line, as "name: value"; an empty one is "none"`}
+		return Explanation{"wrong shape", `Give each field once, on its own line, as "name: value". Write "none" for an empty one.`}
 	case SourceEscape:
-		return Explanation{"markup in runtime text", "Markup can hide prose from the lint.", "write plain lines"}
+		return Explanation{"markup in runtime text", "Write plain lines: markup can hide prose from the lint."}
 	case EvidencePointer:
-		return Explanation{"malformed evidence pointer", "Evidence that cannot be found and verified is none.", `print the pointer with "stile evidence"`}
+		return Explanation{"malformed evidence pointer", `Copy a pointer exactly as "stile evidence" prints it, so that the file can be found and verified.`}
 	case UnclosedFence:
-		return Explanation{"code fence never ends", "The rest of the text goes unchecked.", "close the fence"}
+		return Explanation{"code fence never ends", "Close a fence, or the rest of the text goes unchecked."}
 	case CodeSpanLost:
-		return Explanation{"code span lost", kept, "restore the span exactly"}
+		return Explanation{"code span lost", "A rewrite keeps every code span exactly."}
 	case CommandLost:
-		return Explanation{"command lost", kept, "restore the command, in a fence or a span"}
+		return Explanation{"command lost", "A rewrite keeps every command, in a fence or a span."}
 	case IDLost:
-		return Explanation{"id lost", kept, "restore the id"}
+		return Explanation{"id lost", "A rewrite keeps every id."}
 	case LinkLost:
-		return Explanation{"link lost", kept, "restore the link's target"}
+		return Explanation{"link lost", "A rewrite keeps every link target and URL."}
 	case MarkerLost:
-		return Explanation{"marker lost", kept, "restore the comment exactly"}
+		return Explanation{"marker lost", "A rewrite keeps every one-line comment exactly, since programs look for them."}
 	case MustDropped:
-		return Explanation{"fewer MUST, SHALL and REQUIRED", kept, "restore the directive"}
+		return Explanation{"fewer directives", "A rewrite keeps as many of MUST, SHALL and REQUIRED."}
 	case ProhibitionDropped:
-		return Explanation{"fewer negations", "A dropped negation turns a rule into its opposite.", `restore the "not", "no" or "never"`}
+		return Explanation{"fewer negations", `A rewrite keeps as many of "not", "no" and "never": a dropped one turns a rule into its opposite.`}
 	case NumberedRuleDropped:
-		return Explanation{"fewer numbered rules", kept, "restore the rule"}
+		return Explanation{"fewer numbered rules", `A rewrite keeps as many lines that open with "N. **".`}
 	case NumberLost:
-		return Explanation{"number lost", kept, "restore the number"}
+		return Explanation{"number lost", "A rewrite keeps every number, outside comments."}
 	case CodeTokenLost:
-		return Explanation{"identifier lost", kept, "restore the identifier, in a fence or a span"}
+		return Explanation{"identifier lost", "A rewrite keeps every identifier of its code, in a fence or a span."}
 	default:
 		return Explanation{}
 	}

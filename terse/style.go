@@ -22,8 +22,8 @@ func Style() []StyleRule {
 	}
 }
 
-// style sorts the eight rules into those that Check decides for this kind and the rest.
-func (k Kind) style() (mechanical, advisory []StyleRule) {
+// Style sorts the eight rules into those that [Check] decides for this kind and the rest.
+func (k Kind) Style() (mechanical, advisory []StyleRule) {
 	for _, rule := range Style() {
 		switch n := rule.Number; {
 		case n == 1 && k.dropsGrammar(), n == 5 && k.Fields() != nil, n == 7 && k == Return:
