@@ -36,6 +36,18 @@ func (a *Agent) Serve(script modelserver.Script) *modelserver.Server {
 	return server
 }
 
+// SignOut takes away the key that [Agent.Serve] gave.
+func (a *Agent) SignOut() {
+	a.t.Helper()
+	for _, pair := range os.Environ() {
+		if name, ok := strings.CutSuffix(pair, "="+modelserver.Key); ok {
+			if err := os.Unsetenv(name); err != nil {
+				a.t.Fatal(err)
+			}
+		}
+	}
+}
+
 // settings gives a program its model and dummy key, and turns off telemetry and updates.
 func settings(name, url string) (env []string, files map[string]string) {
 	switch name {
@@ -53,9 +65,9 @@ func settings(name, url string) (env []string, files map[string]string) {
 	case "opencode":
 		env = []string{
 			"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
-			"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true",
+			"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true", "SCRIPTED_KEY=" + modelserver.Key,
 		}
-		files = map[string]string{".config/opencode/opencode.json": fmt.Sprintf(opencodeConfig, url+"/v1", modelserver.Key)}
+		files = map[string]string{".config/opencode/opencode.json": fmt.Sprintf(opencodeConfig, url+"/v1")}
 	case "copilot":
 		env = []string{
 			"COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_PROVIDER_API_KEY=" + modelserver.Key,
@@ -89,7 +101,7 @@ const opencodeConfig = `{
   "model": "scripted/model",
   "provider": {"scripted": {
     "npm": "@ai-sdk/openai-compatible",
-    "options": {"baseURL": %q, "apiKey": %q},
+    "options": {"baseURL": %q, "apiKey": "{env:SCRIPTED_KEY}"},
     "models": {"model": {"cost": {"input": 3, "output": 15, "cache_read": 0.3}}}
   }}
 }`

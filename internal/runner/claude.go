@@ -86,7 +86,7 @@ func (c *claude) stdout(t *transcript, line []byte) {
 		t.session, t.model = e.Session, e.Model
 	case e.Type == "system" && e.Subtype == "api_retry":
 		wait := time.Duration(e.RetryDelay * float64(time.Millisecond))
-		t.refused(apiFailure(e.RetryStatus, "request failed: "+e.Error).retried(), wait)
+		t.refused(apiFailure(e.RetryStatus, "request failed: "+e.Error).ofHost(), wait)
 	case e.Type == "assistant" && e.Error == "": // with an error, the program speaks and not the model
 		c.message(t, e)
 	case e.Type == "user":

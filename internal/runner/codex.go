@@ -58,7 +58,7 @@ func (c *codex) stdout(t *transcript, line []byte) {
 		t.used(t.usage.Add(tokens(e.Usage.In, e.Usage.Cached, e.Usage.Out)))
 	case "error":
 		if strings.HasPrefix(e.Message, "Reconnecting") {
-			t.refused(apiFailure(0, e.Message).retried(), 0)
+			t.refused(apiFailure(0, e.Message).ofHost(), 0)
 		} else {
 			t.failed(apiFailure(0, e.Message))
 		}

@@ -52,7 +52,7 @@ func (c *command) finish(t *transcript, code int) {
 	switch code {
 	case 0:
 	case exitHostFault:
-		t.failed(failure{cmp.Or(faultOfText(t.complaint), FaultOther), t.exitMessage(code)})
+		t.failed(failure{faultOfText(t.complaint), t.exitMessage(code)}.ofHost())
 	default:
 		t.failed(failure{message: t.exitMessage(code)})
 	}

@@ -26,9 +26,8 @@ func apiFailure(status int, message string) failure {
 	return failure{cmp.Or(faultOfStatus(status), faultOfText(message)), cmp.Or(message, "unexplained error")}
 }
 
-// retried is for an error that a program retries, which none does with an
-// error that the task caused.
-func (f failure) retried() failure { return failure{cmp.Or(f.fault, FaultOther), f.message} }
+// ofHost is for a failure that the task cannot have caused, whatever its words.
+func (f failure) ofHost() failure { return failure{cmp.Or(f.fault, FaultOther), f.message} }
 
 // describe words a failure for a person, with the remedy where one is known.
 func (f failure) describe(p program) string {
@@ -83,7 +82,8 @@ func faultOfText(text string) Fault {
 	switch {
 	case mentions("rate limit", "usage limit", "hit your limit", "quota", "too many requests", "resource exhausted"):
 		return FaultRateLimit
-	case mentions("api key", "unauthorized", "authenticat", "auth method", "not logged in", "/login", "sign in", "credit balance"):
+	case mentions("api key", "unauthorized", "authenticat", "auth method", "not logged in", "/login", "sign in",
+		"credit balance", "missing environment variable"):
 		return FaultLogin
 	case mentions("overloaded", "high demand", "connection", "unable to connect", "cannot connect", "fetch failed",
 		"stream disconnected", "error sending request", "timed out", "econnre", "enotfound"):

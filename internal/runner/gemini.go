@@ -122,7 +122,7 @@ func (g *gemini) endMessage(t *transcript) {
 // stderr watches for retries, of which the event stream says nothing.
 func (*gemini) stderr(t *transcript, line []byte) {
 	if bytes.HasPrefix(line, []byte("Attempt ")) && bytes.Contains(line, []byte(" failed")) {
-		t.refused(apiFailure(0, string(line)).retried(), 0)
+		t.refused(apiFailure(0, string(line)).ofHost(), 0)
 		return
 	}
 	t.complained(line)

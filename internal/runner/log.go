@@ -29,20 +29,23 @@ func (t *transcript) logText(text string) {
 func (t *transcript) warn(message string) { t.log("! " + oneLine(message)) }
 
 // complained records a line that is no event. The last one explains an exit,
-// unless an earlier one named an error: usage hints and stack traces follow it.
+// unless an earlier one named an error: usage hints often follow it.
 func (t *transcript) complained(line []byte) {
 	text := oneLine(string(line))
 	if text == "" {
 		return
 	}
 	t.log(string(line))
+	if line[0] == ' ' || line[0] == '\t' { // the detail of an earlier line, such as a stack frame
+		return
+	}
 	if namesError(text) || !namesError(t.complaint) {
 		t.complaint = text
 	}
 }
 
 func namesError(text string) bool {
-	return !strings.HasPrefix(text, "at ") && (strings.Contains(strings.ToLower(text), "error") || faultOfText(text) != "")
+	return strings.Contains(strings.ToLower(text), "error") || faultOfText(text) != ""
 }
 
 // oneLine makes an agent's text fit for a status line or a ledger.

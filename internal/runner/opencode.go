@@ -92,7 +92,7 @@ func (*opencode) stderr(t *transcript, line []byte) {
 		t.complained(line)
 		return
 	}
-	t.refused(apiFailure(0, strings.Trim(quoted, `"`)).retried(), 0)
+	t.refused(apiFailure(0, strings.Trim(quoted, `"`)).ofHost(), 0)
 }
 
 func (*opencode) finish(t *transcript, code int) { t.exited(code) }

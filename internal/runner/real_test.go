@@ -21,7 +21,7 @@ func realRequest(t *testing.T, agent *agenttest.Agent, role state.Role) runner.R
 	return runner.Request{
 		Runner: agent.Name, Role: role, Brief: "goal: greet @nobody\ntask: write \"héllo\"\n",
 		Dir: testenv.Repo(t, map[string]string{"README": "A project.\n"}), Scratch: t.TempDir(),
-		Timeout: 20 * time.Second, Log: t.Output(),
+		Timeout: 2 * time.Minute, Log: t.Output(),
 	}
 }
 
@@ -83,6 +83,8 @@ func TestRealAgentAnalystOnlyReadsAndWrites(t *testing.T) {
 		req.Model = map[string]string{
 			"claude": "claude-haiku-4-5", "codex": "gpt-5.5", "gemini": "gemini-2.5-flash-lite", "opencode": "scripted/model", "copilot": "claude-haiku-4.5",
 		}[agent.Name]
+		// Gemini is given a policy, which must not displace the user's own.
+		testenv.Write(t, agent.Home, map[string]string{".gemini/policies/own.toml": "[[rule]]\ntoolName = 'list_directory'\ndecision = 'deny'\npriority = 1\n"})
 		spec := filepath.Join(req.Dir, "spec.md")
 		server := agent.Serve(modelserver.Steps(modelserver.Write(spec, "# Spec\n"), modelserver.Say("verdict: done")))
 		if got := run(t, req); got.Status != runner.OK {
@@ -95,7 +97,7 @@ func TestRealAgentAnalystOnlyReadsAndWrites(t *testing.T) {
 		if !strings.HasSuffix(req.Model, first.Model) {
 			t.Errorf("asked for %s and got %s", req.Model, first.Model)
 		}
-		wantNoTool(t, first, "web", "fetch", "agent", "task")
+		wantNoTool(t, first, "web", "fetch", "agent", "task", "list_directory")
 		if agent.Name != "codex" { // which reads files with its shell
 			wantNoTool(t, first, "bash", "shell")
 		}
@@ -121,4 +123,92 @@ func TestRealAgentRefused(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestRealAgentSignedOut(t *testing.T) {
+	t.Parallel()
+	agenttest.Each(t, func(t *testing.T, agent *agenttest.Agent) {
+		agent.Serve(modelserver.Steps(modelserver.Say("verdict: done")))
+		agent.SignOut()
+		got := run(t, realRequest(t, agent, state.Implementer))
+		if got.Status != runner.HostFault || got.Fault != runner.FaultLogin || got.Started {
+			t.Errorf("result: %+v", got)
+		}
+	})
+}
+
+func TestRealAgentKeepsItsWorkThroughOneRefusal(t *testing.T) {
+	t.Parallel()
+	agenttest.Each(t, func(t *testing.T, agent *agenttest.Agent) {
+		refused := false
+		server := agent.Serve(func(req modelserver.Request) modelserver.Reply {
+			switch {
+			case len(req.Results) == 0:
+				return modelserver.Shell("true")
+			case !refused:
+				refused = true
+				return modelserver.Fail(http.StatusServiceUnavailable)
+			}
+			return modelserver.Say("verdict: done")
+		})
+		got := run(t, realRequest(t, agent, state.Implementer))
+		if got.Status != runner.OK || got.Text != "verdict: done" || len(server.Requests()) != 3 {
+			t.Errorf("after %d requests: %+v", len(server.Requests()), got)
+		}
+	})
+}
+
+func TestRealAgentSubAgentsAreCountedOrWithheld(t *testing.T) {
+	t.Parallel()
+	const errand = "Count the files, as a sub-agent."
+	agenttest.Each(t, func(t *testing.T, agent *agenttest.Agent) {
+		delegate, counted := map[string]modelserver.Reply{
+			"claude":  modelserver.Call("Agent", modelserver.Args{"description": "Count", "prompt": errand, "subagent_type": "general-purpose"}),
+			"gemini":  modelserver.Call("invoke_agent", modelserver.Args{"agent_name": "generalist", "prompt": errand}),
+			"copilot": modelserver.Call("task", modelserver.Args{"name": "count", "description": "Count", "prompt": errand, "agent_type": "general-purpose", "mode": "sync"}),
+		}[agent.Name]
+		server := agent.Serve(func(req modelserver.Request) modelserver.Reply {
+			switch {
+			case req.Offers("complete_task"): // how Gemini's sub-agents answer
+				return modelserver.Call("complete_task", modelserver.Args{"result": modelserver.Args{"response": "one file"}})
+			case strings.Contains(req.Prompt, errand):
+				return modelserver.Say("one file")
+			case counted && len(req.Results) == 0:
+				return delegate
+			}
+			return modelserver.Say("verdict: done")
+		})
+		got := run(t, realRequest(t, agent, state.Implementer))
+		if got.Status != runner.OK || got.Text != "verdict: done" {
+			t.Errorf("result: %+v", got)
+		}
+		wantAnswersCounted(t, got.Usage, server)
+		requests := server.Requests()
+		if !counted {
+			wantNoTool(t, requests[0], "agent", "task")
+		} else if results := requests[len(requests)-1].Results; len(results) != 1 || !strings.Contains(results[0], "one file") {
+			t.Errorf("the sub-agent's answer did not come back: %q", results)
+		}
+	})
+}
+
+func TestRealAgentStopsAtItsCap(t *testing.T) {
+	t.Parallel()
+	for _, name := range agenttest.Names() {
+		if name != "claude" && name != "opencode" { // the others give no price here
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			agenttest.Run(t, name, func(t *testing.T, agent *agenttest.Agent) {
+				agent.Serve(modelserver.Steps(modelserver.Shell("true"))) // for ever
+				req := realRequest(t, agent, state.Implementer)
+				req.MaxUSD = 0.0005
+				got := run(t, req)
+				if got.Status != runner.Failed || !strings.Contains(got.Error, "budget") || got.Usage.CostUSD == nil || *got.Usage.CostUSD < req.MaxUSD {
+					t.Errorf("result: %+v", got)
+				}
+			})
+		})
+	}
 }

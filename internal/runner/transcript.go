@@ -135,18 +135,18 @@ func (t *transcript) outcome(exit proc.Exit) (Status, failure) {
 	return Failed, *f
 }
 
-// exited accounts for an exit that the events of a known program have not
-// explained. One that ends before any model answered cannot have failed at its
-// task: it is not signed in, not set up, or too old for its flags.
+// exited takes the exit code of a known program. One that ends before any model
+// answered cannot have failed at its task: it is not signed in, not set up, or
+// too old for its flags.
 func (t *transcript) exited(code int) {
-	if t.failure != nil || code == 0 && t.started {
-		return
-	}
-	if t.started {
+	switch {
+	case !t.started && t.failure != nil:
+		t.failed(t.failure.ofHost())
+	case !t.started:
+		t.failed(failure{faultOfText(t.complaint), "no model answered: " + t.exitMessage(code)}.ofHost())
+	case code != 0 && t.failure == nil:
 		t.failed(failure{message: t.exitMessage(code)})
-		return
 	}
-	t.failed(failure{cmp.Or(faultOfText(t.complaint), FaultOther), "no model answered: " + t.exitMessage(code)})
 }
 
 func (t *transcript) exitMessage(code int) string {
