@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/stile/stile/internal/artifact"
 	"github.com/stile/stile/internal/markdown"
 	"github.com/stile/stile/internal/textfile"
 	"github.com/stile/stile/internal/yamldoc"
@@ -48,13 +46,13 @@ func parse(name string, text []byte) *Contract {
 
 	doc := markdown.Parse(text)
 	var sections []string
-	spelling := map[string]string{} // by SectionKey
+	spelling := map[string]string{} // by artifact.Key
 	for _, block := range doc.Blocks {
 		if block.Kind != markdown.Heading || block.Level != 2 {
 			continue
 		}
 		section := doc.Plain(block.Lines)
-		if key := SectionKey(section); key != "" && spelling[key] == "" {
+		if key := artifact.Key(section); key != "" && spelling[key] == "" {
 			spelling[key] = section
 			sections = append(sections, section)
 		}
@@ -63,25 +61,25 @@ func parse(name string, text []byte) *Contract {
 	audit := map[string]bool{}
 	for _, p := range directive(doc, "AUDIENCE:") {
 		if p.value == "audit" || p.value == "decide" {
-			audit[SectionKey(p.section)] = p.value == "audit"
+			audit[artifact.Key(p.section)] = p.value == "audit"
 		}
 	}
 	c.RequiredWhen = map[string]string{}
 	for _, p := range directive(doc, "REQUIRED WHEN:") {
-		if section := spelling[SectionKey(p.section)]; section != "" && p.value != "" {
+		if section := spelling[artifact.Key(p.section)]; section != "" && p.value != "" {
 			c.RequiredWhen[section] = p.value
 		}
 	}
 	if pairs := directive(doc, "HUMAN-FACING:"); pairs != nil {
 		c.HumanFacing = map[string]int{}
 		for _, p := range pairs {
-			if section := spelling[SectionKey(p.section)]; section != "" {
+			if section := spelling[artifact.Key(p.section)]; section != "" {
 				words, _ := strconv.Atoi(p.value) // no number, no cap
 				c.HumanFacing[section] = max(words, 0)
 			}
 		}
 	}
-	c.Audit = slices.DeleteFunc(slices.Clone(sections), func(s string) bool { return !audit[SectionKey(s)] })
+	c.Audit = slices.DeleteFunc(slices.Clone(sections), func(s string) bool { return !audit[artifact.Key(s)] })
 	c.Required = slices.DeleteFunc(sections, func(s string) bool { return c.RequiredWhen[s] != "" })
 	c.Readability = strings.Contains(c.Text, "READABILITY")
 	return c
@@ -114,13 +112,4 @@ func directive(doc *markdown.Document, label string) []pair {
 		}
 	}
 	return pairs
-}
-
-// SectionKey reduces a section's name to what tells it from others: its words,
-// in lower case. "Out-of-Scope!" and "Out of scope" have the same key.
-func SectionKey(name string) string {
-	words := strings.FieldsFunc(strings.ToLower(norm.NFC.String(name)), func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
-	})
-	return strings.Join(words, " ")
 }
