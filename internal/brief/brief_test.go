@@ -7,6 +7,7 @@ import (
 
 	"github.com/stile/stile/aac"
 	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/manifest"
 	"github.com/stile/stile/internal/markdown"
 	"github.com/stile/stile/internal/state"
 	"github.com/stile/stile/internal/template"
@@ -30,8 +31,9 @@ func busy(role state.Role, theirs string) Input {
 	in := Input{
 		Role: role, Run: "fix-the-bug", RunDir: "runs/fix-the-bug", Profile: state.Patch, Task: "01-a-task", Round: 2,
 		Artifact: "runs/fix-the-bug/review-01.md", MaxTokens: 256,
-		Inputs: []string{"runs/fix-the-bug/tasks/01-a-task.yaml", "runs/it/import/", "the notes.md", "it/is", theirs},
-		Scope:  []string{theirs}, Checks: []string{theirs}, Conflicts: []string{theirs}, LeftOut: []string{theirs},
+		Directive: manifest.Resolution{Register: manifest.Internal}.Directive(),
+		Inputs:    []string{"runs/fix-the-bug/tasks/01-a-task.yaml", "runs/it/import/", "the notes.md", "it/is", theirs},
+		Scope:     []string{theirs}, Checks: []string{theirs}, Conflicts: []string{theirs}, LeftOut: []string{theirs},
 		Templates: []*template.Contract{template.Set{}.Get(template.ReviewReport), {Name: template.Spec, Text: theirs}},
 		Contract: &aac.Contract{
 			Identity: aac.Identity{ID: "fix-the-bug/01-a-task", Revision: 1, Fingerprint: "sha256:0123456789ab"},
