@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"io"
 	"slices"
 	"strconv"
 )
@@ -20,8 +21,19 @@ const DefaultBudget = 3
 // Fingerprint returns "sha256:" and the first 12 hex digits of content's digest.
 func Fingerprint(content []byte) string {
 	sum := sha256.Sum256(content)
-	return "sha256:" + hex.EncodeToString(sum[:6])
+	return shortDigest(sum[:])
 }
+
+// FingerprintOf is [Fingerprint] for content of any size.
+func FingerprintOf(content io.Reader) (string, error) {
+	hash := sha256.New()
+	if _, err := io.Copy(hash, content); err != nil {
+		return "", err
+	}
+	return shortDigest(hash.Sum(nil)), nil
+}
+
+func shortDigest(sum []byte) string { return "sha256:" + hex.EncodeToString(sum[:6]) }
 
 // Blocks reports whether the finding is of blocking severity.
 func (f Finding) Blocks() bool { return f.Severity == Blocking }
