@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"net"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +8,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/stile/stile/internal/runner"
 	"github.com/stile/stile/internal/state"
 )
 
@@ -22,7 +21,7 @@ const (
 func (l *loader) keys() fields {
 	m := l.m
 	return fields{
-		"runner":           func(v value) { l.runnerName(v, &m.Runner) },
+		"runner":           into(&m.Runner, l.runnerUses.read),
 		"roles":            l.roles,
 		"runners":          l.runners,
 		"copy":             into(&m.Copy, listOf(innerPath)),
@@ -50,26 +49,26 @@ func (l *loader) keys() fields {
 	}
 }
 
-// runnerName decodes the name of a runner, which must be built in or declared.
-func (l *loader) runnerName(v value, to *string) {
+// references are the uses of one kind of name. They are checked last, because a
+// name may be declared after its use or in another file.
+type references []value
+
+func (r *references) read(v value) string {
 	used := name(v)
-	*to = used
-	l.checks = append(l.checks, func() {
-		if used != "" && !l.m.hasRunner(used) && !l.problems.full() {
-			v.unknown("unknown runner", used, l.m.RunnerNames())
-		}
-	})
+	if used != "" {
+		*r = append(*r, v)
+	}
+	return used
 }
 
-// label decodes a task label, which routing must declare.
-func (l *loader) label(v value, to *string) {
-	used := name(v)
-	*to = used
-	l.checks = append(l.checks, func() {
-		if labels := l.m.Routing.Labels(); used != "" && !slices.Contains(labels, used) {
-			v.unknown("routing declares no label", used, labels)
+// check reports each use of a name that is not among known.
+func (r *references) check(refusal string, known []string) {
+	sorted := slices.Sorted(slices.Values(known))
+	for _, v := range *r {
+		if _, ok := slices.BinarySearch(sorted, v.node.Value); !ok {
+			v.unknown(refusal, v.node.Value, known)
 		}
-	})
+	}
 }
 
 func (l *loader) roles(v value) {
@@ -80,9 +79,9 @@ func (l *loader) roles(v value) {
 			inherited := r
 			r.Model = ""
 			v.object(fields{
-				"runner": func(v value) { l.runnerName(v, &r.Runner) },
+				"runner": into(&r.Runner, l.runnerUses.read),
 				"model":  into(&r.Model, modelID),
-				"task":   func(v value) { l.label(v, &r.Task) },
+				"task":   into(&r.Task, l.labelUses.read),
 			})
 			// A model belongs to the runner that it was written for.
 			if r.Model == "" && r.Runner == inherited.Runner {
@@ -105,7 +104,7 @@ func (l *loader) runners(v value) {
 		if !isName(name) {
 			entry.failf("a runner's name is %s", nameShape)
 		}
-		if slices.Contains(builtInRunners(), name) {
+		if slices.Contains(runner.Names(), name) {
 			entry.failf("%s is a built-in runner; give yours another name", name)
 		}
 		var r Runner
@@ -189,60 +188,3 @@ func (l *loader) schedules(v value) {
 	}
 	v.object(keys)
 }
-
-func (l *loader) repair(v value) {
-	r := &l.m.Repair
-	p := &r.Provider
-	v.object(fields{
-		"test":            into(&r.Test, shellLine),
-		"report":          into(&r.Report, innerPath),
-		"allowed_files":   into(&r.AllowedFiles, listOf(innerPath)),
-		"task":            func(v value) { l.label(v, &r.Task) },
-		"max_cost_usd":    into(&r.MaxCostUSD, dollars),
-		"max_patch_bytes": into(&r.MaxPatchBytes, between(1<<10, 256<<10)),
-		"provider": func(v value) {
-			v.object(fields{
-				"base_url":             into(&p.BaseURL, baseURL),
-				"model":                into(&p.Model, modelID),
-				"token_env":            into(&p.TokenEnv, variableName),
-				"token_command":        into(&p.TokenCommand, argv),
-				"token_command_sha256": into(&p.TokenCommandSHA256, sha256Hex),
-				"max_output_tokens":    into(&p.MaxOutputTokens, between(minBudget, maxBudget)),
-				"max_input_bytes":      into(&p.MaxInputBytes, between(1<<10, 1<<20)),
-				"timeout":              into(&p.Timeout, duration),
-			})
-		},
-	})
-}
-
-// baseURL refuses an address to which a token would travel in the clear. It
-// never repeats a bad value, which may hold a password.
-func baseURL(v value) string {
-	s, ok := v.scalar("a URL")
-	if !ok {
-		return ""
-	}
-	u, err := url.Parse(s)
-	switch {
-	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
-		v.failf("want a URL that starts with https://")
-	case u.User != nil || strings.ContainsAny(s, "?#"):
-		v.failf("the URL may not hold a user, a query or a fragment")
-	case u.Scheme == "http" && u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback():
-		v.failf("plain http is allowed on loopback only; use https")
-	}
-	return strings.TrimRight(s, "/")
-}
-
-// variableName never repeats a bad value, which may be the token itself.
-func variableName(v value) string {
-	s, ok := v.scalar("the name of an environment variable")
-	if ok && (!isName(s) || strings.ContainsAny(s, ".-")) {
-		v.failf("want the name of an environment variable, without $; never the token itself")
-	}
-	return s
-}
-
-func sha256Hex(v value) string { return v.matching("64 lower-case hex digits", isDigest) }
-
-func isDigest(s string) bool { return len(s) == 64 && strings.Trim(s, "0123456789abcdef") == "" }

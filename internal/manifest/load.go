@@ -49,9 +49,8 @@ func Load(read func(name string) ([]byte, error)) (*Manifest, error) {
 		keys["approvers"], keys["sandbox"] = l.ignore, l.ignore
 		v.object(keys)
 	}
-	for _, check := range l.checks {
-		check()
-	}
+	l.runnerUses.check("unknown runner", l.m.RunnerNames())
+	l.labelUses.check("routing declares no label", l.m.Routing.Labels())
 	if err := l.problems.err(); err != nil {
 		return nil, err
 	}
@@ -67,9 +66,7 @@ type loader struct {
 	// texts holds the text of each of m.Files.
 	texts                   [][]byte
 	hasRegister, hasRouting bool
-	// checks run last, because a name may be declared after its use or in
-	// another file.
-	checks []func()
+	runnerUses, labelUses   references
 }
 
 // open parses a file. It reports false if the file is absent or unreadable.

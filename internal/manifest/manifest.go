@@ -122,36 +122,6 @@ type Schedule struct {
 	Enabled      bool
 }
 
-// Repair configures "stile repair".
-type Repair struct {
-	// Test is a shell line that prints go test -json events or JUnit XML.
-	Test string
-	// Report is the file that Test writes instead; empty means its output.
-	Report string
-	// AllowedFiles are the files, folders and globs that a repair may change.
-	AllowedFiles []string
-	// Task is the label that picks the model and the register.
-	Task          string
-	MaxCostUSD    float64
-	MaxPatchBytes int
-	Provider      Provider
-}
-
-// Provider is a server of the Responses API.
-type Provider struct {
-	BaseURL string
-	// Model is empty when routing chooses.
-	Model string
-	// The bearer token is the value of TokenEnv or the output of TokenCommand.
-	TokenEnv     string
-	TokenCommand []string
-	// TokenCommandSHA256, if set, is the digest that the program must have.
-	TokenCommandSHA256 string
-	MaxOutputTokens    int
-	MaxInputBytes      int
-	Timeout            time.Duration
-}
-
 // Default returns the manifest of a repository that has none.
 func Default() *Manifest {
 	return &Manifest{

@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/stile/stile/internal/evidence"
 	"github.com/stile/stile/internal/fault"
 )
 
@@ -97,8 +98,8 @@ func defaultPolicy() Policy {
 			"waiver_signoff":           {Register: Social},
 		},
 		Conventions:     map[Register]string{},
-		InlineMaxLines:  58,
-		InlineMaxTokens: 1500,
+		InlineMaxLines:  evidence.DefaultBounds.Lines,
+		InlineMaxTokens: evidence.DefaultBounds.Tokens,
 	}
 	for _, surface := range Surfaces() {
 		p.Surfaces[surface] = Internal
@@ -129,6 +130,11 @@ func (m *Manifest) Resolve(surface Surface, task string) Resolution {
 	return Resolution{m.Register.Surfaces[surface], 0, "surfaces." + string(surface), m.Digest}
 }
 
+// EvidenceBounds returns the size above which evidence goes to a file.
+func (m *Manifest) EvidenceBounds() evidence.Bounds {
+	return evidence.Bounds{Lines: m.Register.InlineMaxLines, Tokens: m.Register.InlineMaxTokens}
+}
+
 // Directive is the clause that asks an agent for the register. It is empty for
 // an unknown one.
 func (r Resolution) Directive() string {
@@ -154,15 +160,15 @@ func (m *Manifest) CheckLabels() error {
 
 func (l *loader) register(v value) {
 	l.hasRegister = true
-	p, defaults := &l.m.Register, defaultPolicy()
+	p := &l.m.Register
 	v.object(fields{
 		"surfaces":    p.decodeSurfaces,
 		"tasks":       p.decodeTasks,
 		"conventions": p.decodeConventions,
 		"evidence": func(v value) {
 			v.object(fields{
-				"inline_max_lines":  into(&p.InlineMaxLines, evidenceBound(defaults.InlineMaxLines)),
-				"inline_max_tokens": into(&p.InlineMaxTokens, evidenceBound(defaults.InlineMaxTokens)),
+				"inline_max_lines":  into(&p.InlineMaxLines, evidenceBound(evidence.DefaultBounds.Lines)),
+				"inline_max_tokens": into(&p.InlineMaxTokens, evidenceBound(evidence.DefaultBounds.Tokens)),
 			})
 		},
 		// Praetor's inventory of strings in source code; accepted so that its

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/runner"
 	"github.com/stile/stile/internal/state"
 )
 
@@ -79,20 +80,18 @@ func (m *Manifest) runnerOf(model Model) string {
 
 // canRun reports whether a runner, if one is fixed, may be given a model. A
 // command runner may be given any that does not name another runner.
-func (m *Manifest) canRun(runner string, model Model) bool {
+func (m *Manifest) canRun(name string, model Model) bool {
 	meant := m.runnerOf(model)
-	_, command := m.Runners[runner]
-	return runner == "" || meant == runner || command && model.Runner == "" || meant == "" && runner == m.Runner
+	_, command := m.Runners[name]
+	return name == "" || meant == name || command && model.Runner == "" || meant == "" && name == m.Runner
 }
 
 // RunnerNames returns the built-in runners, then the declared ones.
 func (m *Manifest) RunnerNames() []string {
-	return append(builtInRunners(), slices.Sorted(maps.Keys(m.Runners))...)
+	return append(runner.Names(), slices.Sorted(maps.Keys(m.Runners))...)
 }
 
 func (m *Manifest) hasRunner(name string) bool {
 	_, declared := m.Runners[name]
-	return declared || slices.Contains(builtInRunners(), name)
+	return declared || slices.Contains(runner.Names(), name)
 }
-
-func builtInRunners() []string { return []string{"claude", "codex", "gemini", "opencode", "copilot"} }

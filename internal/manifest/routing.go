@@ -141,7 +141,7 @@ func (l *loader) model(v value) Model {
 	v.object(fields{
 		"id":             into(&m.ID, modelID),
 		"family":         into(&m.Family, oneLine),
-		"runner":         func(v value) { l.runnerName(v, &m.Runner) },
+		"runner":         into(&m.Runner, l.runnerUses.read),
 		"rpm_limit":      into(&m.RPMLimit, between(0, maxCount)),
 		"tpm_limit":      into(&m.TPMLimit, between(0, maxCount)),
 		"cost_per_m_in":  into(&m.Price.In, dollars),

@@ -24,12 +24,6 @@ type Request struct {
 	Usage map[string]Rate `json:"-"`
 }
 
-// Rate is what a model has served in the last minute.
-type Rate struct {
-	RPM int `json:"rpm"`
-	TPM int `json:"tpm"`
-}
-
 // Choice is the cheapest model that fits a request.
 type Choice struct {
 	// Request has its estimates filled in.
