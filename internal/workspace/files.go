@@ -1,0 +1,90 @@
+package workspace
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// isRealDir reports whether path is a folder and no part of it a link.
+func isRealDir(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !info.IsDir() {
+		return false
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	return err == nil && resolved == path
+}
+
+// ensureDir makes path a folder, whatever a job has put in its place.
+func ensureDir(path string) error {
+	if isRealDir(path) {
+		return nil
+	}
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	return os.Mkdir(path, 0o755)
+}
+
+// reclaim is os.Lstat, but also lets the owner read a file and use a folder again.
+func reclaim(path string) (fs.FileInfo, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return nil, err
+	}
+	var needed fs.FileMode
+	if info.IsDir() {
+		needed = 0o700
+	} else if info.Mode().IsRegular() {
+		needed = 0o400
+	}
+	if info.Mode()&needed != needed {
+		err = os.Chmod(path, info.Mode()|needed)
+	}
+	return info, err
+}
+
+// removeAll is os.RemoveAll, also for read-only folders such as a Go module cache.
+func removeAll(path string) error {
+	if err := os.RemoveAll(path); !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	if err := walk(path, "", func(string, fs.DirEntry) (bool, error) { return true, nil }); err != nil {
+		return err
+	}
+	return os.RemoveAll(path)
+}
+
+// copyFile copies a file to a new name with its mode and its time. Build tools go
+// by the time, and git by that of an index to know which entries it may trust.
+func copyFile(from, to string) error {
+	in, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	info, err := in.Stat()
+	if err != nil {
+		return err
+	}
+	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	if err := errors.Join(err, out.Close()); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
+}
+
+// replaceFile writes a file whole or not at all. The caller is its only writer.
+func replaceFile(path string, data []byte) error {
+	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
