@@ -1,7 +1,6 @@
 package artifact
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/markdown"
@@ -160,8 +159,7 @@ func (d *Document) hiddenLines(lines []markdown.Span) func(offset int) bool {
 		if runs == nil {
 			runs = d.Markdown.Inlines(lines)
 		}
-		i, _ := slices.BinarySearchFunc(runs, offset, func(r markdown.Inline, at int) int { return r.Start - at })
-		return i > 0 && runs[i-1].End > offset && (runs[i-1].Kind == markdown.Code || runs[i-1].Kind == markdown.HTML)
+		return d.Markdown.Verbatim(runs, offset)
 	}
 }
 

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"html"
+	"slices"
 	"strings"
 	"sync"
 
@@ -147,6 +148,15 @@ func flatten(runs []Inline, parent ast.Node, base int) []Inline {
 		}
 	}
 	return runs
+}
+
+// Verbatim reports whether an offset lies in one of the code spans or comments among runs.
+func (d *Document) Verbatim(runs []Inline, offset int) bool {
+	i, _ := slices.BinarySearchFunc(runs, offset+1, func(r Inline, at int) int { return r.Start - at })
+	if i == 0 || runs[i-1].End <= offset {
+		return false
+	}
+	return runs[i-1].Kind == Code || runs[i-1].Kind == HTML && strings.HasPrefix(d.Text(runs[i-1].Span), "<!--")
 }
 
 // Plain returns lines as a reader sees them: on one line, without markup.

@@ -70,11 +70,30 @@ func (d *Document) Input(s Span) Span {
 	return Span{s.Start + before, s.End + within}
 }
 
+// InputText returns a span as the text given to Parse had it.
+func (d *Document) InputText(s Span) string {
+	var b strings.Builder
+	first, _ := slices.BinarySearch(d.spaces, s.Start)
+	for _, at := range d.spaces[first:] {
+		if at >= s.End {
+			break
+		}
+		b.WriteString(d.Source[s.Start:at] + noBreakSpace)
+		s.Start = at + 1
+	}
+	return b.String() + d.Text(s)
+}
+
 // Position returns the line and the column, in characters, of an offset. Both start at 1.
 func (d *Document) Position(offset int) (line, col int) {
-	starts := d.lineStarts()
-	line, _ = slices.BinarySearch(starts, offset+1)
-	return line, utf8.RuneCountInString(d.Source[starts[line-1]:offset]) + 1
+	line = d.LineNumber(offset)
+	return line, utf8.RuneCountInString(d.Source[d.lineStarts()[line-1]:offset]) + 1
+}
+
+// LineNumber is Position without the column, whose cost grows with the line.
+func (d *Document) LineNumber(offset int) int {
+	line, _ := slices.BinarySearch(d.lineStarts(), offset+1)
+	return line
 }
 
 // Line returns the line that holds an offset, without its line end.
