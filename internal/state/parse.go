@@ -206,7 +206,7 @@ func (r *reader) tasks(n *yaml.Node) []Task {
 	for i, item := range items {
 		var task Task
 		r.record(path.With(i), yamldoc.Resolve(item), task.fields())
-		if seen[task.ID] {
+		if task.ID != "" && seen[task.ID] {
 			r.problem(path.With(i, "id"), item, fmt.Sprintf("%q is listed twice", cut(task.ID, 40)))
 		}
 		seen[task.ID] = true

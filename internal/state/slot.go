@@ -84,10 +84,11 @@ func (w word[W]) node() (*yaml.Node, bool) { return new(text(*w.value)).node() }
 type flag bool
 
 func (f *flag) read(n *yaml.Node) string {
-	if n.Tag != "!!bool" {
+	value, err := strconv.ParseBool(n.Value)
+	if n.Tag != "!!bool" || err != nil {
 		return "true or false"
 	}
-	*f = flag(strings.EqualFold(n.Value, "true"))
+	*f = flag(value)
 	return ""
 }
 

@@ -17,9 +17,12 @@ import (
 // FileName is the log's name in a run's folder.
 const FileName = "decisions.jsonl"
 
-// MaxSize is the largest log, in bytes. A line is a JSON document, and is
-// limited to textfile.MaxSize.
-const MaxSize = 16 << 20
+// Limits on a log. A line is a JSON document, and so is limited to
+// textfile.MaxSize.
+const (
+	MaxSize  = 16 << 20 // bytes
+	MaxLines = 50_000
+)
 
 // Log is a run's decisions, oldest first.
 type Log []Line
@@ -37,9 +40,9 @@ type Line struct {
 
 // ParseLog reads the log of the run with that slug. A line that is malformed
 // or forged is marked and keeps its place in the chain, so the lines appended
-// after it count as usual. The only error is a log above MaxSize.
+// after it count as usual. The only error is a log above the limits.
 func ParseLog(slug string, raw []byte) (Log, error) {
-	if err := checkSize(len(raw)); err != nil {
+	if err := checkSize(raw); err != nil {
 		return nil, err
 	}
 	var log Log
@@ -81,15 +84,18 @@ func Append(raw []byte, slug string, d Decision, signer *Signer) ([]byte, error)
 		unfinished = []byte("\n")
 	}
 	out := slices.Concat(raw, unfinished, text, []byte("\n"))
-	if err := checkSize(len(out)); err != nil {
+	if err := checkSize(out); err != nil {
 		return nil, err
 	}
 	return out, nil
 }
 
-func checkSize(size int) error {
-	if size > MaxSize {
+func checkSize(raw []byte) error {
+	if len(raw) > MaxSize {
 		return fault.Refusedf("%s is larger than the limit of %d MiB", FileName, MaxSize>>20)
+	}
+	if bytes.Count(raw, []byte("\n")) > MaxLines {
+		return fault.Refusedf("%s is longer than the limit of %d lines", FileName, MaxLines)
 	}
 	return nil
 }

@@ -228,6 +228,8 @@ func (s *source) line(pos int) int {
 
 func (s *source) lineStart(pos int) int { return s.lines[s.line(pos)] }
 
+func (s *source) previousLineEnd(pos int) int { return s.lineEnd(s.lines[max(s.line(pos)-1, 0)]) }
+
 func (s *source) nextLine(pos int) int {
 	if i := s.line(pos) + 1; i < len(s.lines) {
 		return s.lines[i]

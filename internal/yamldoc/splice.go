@@ -131,6 +131,10 @@ func (s *splicer) value(parent *yaml.Node, en entry, now *yaml.Node) {
 	switch {
 	case n == nil:
 		s.collection(now)
+	case old.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && !isBlock(n):
+		header := s.wordEnd(s.body(old)) // A comment may follow the "|".
+		s.put(s.start(old), header, inline(n, " "))
+		s.put(s.lineEnd(header), en.end, "")
 	case s.wasBlock(parent) && parent.Kind == yaml.SequenceNode:
 		s.put(en.start+len("-"), en.end, " "+block(n, s.indent(en.start)+"  "))
 	case s.wasBlock(parent) && (isBlock(n) || s.wasBlock(old)):
@@ -169,7 +173,7 @@ func (s *splicer) blockValue(en entry, n *yaml.Node) {
 		head = s.wordEnd(start) // the old value's anchor or tag
 	}
 	s.put(colon, head, beside)
-	s.put(s.lineEnd(s.lineStart(max(s.lineStart(s.body(old))-1, colon))), s.lineEnd(en.end), below)
+	s.put(max(s.previousLineEnd(s.body(old)), head), s.lineEnd(en.end), below)
 }
 
 func lastKept(entries []entry) int {
@@ -182,12 +186,16 @@ func lastKept(entries []entry) int {
 
 // reshapeBlock drops the entries that went and writes the added ones.
 func (s *splicer) reshapeBlock(entries []entry, added []*yaml.Node) {
+	lastIndex := lastKept(entries)
 	sharesLine := false // with a dash, which the next entry must move up to
 	for i, en := range entries {
 		switch {
 		case en.kept:
 			sharesLine = false
-		case i+1 < len(entries) && (sharesLine || !s.startsLine(en.start)):
+		case i > lastIndex:
+			// The last line's break stays: an enclosing list may add its entries there.
+			s.put(s.previousLineEnd(en.start), s.lineEnd(en.end), "")
+		case sharesLine || !s.startsLine(en.start):
 			sharesLine = true
 			s.put(en.start, entries[i+1].start, "")
 		default:
@@ -197,7 +205,7 @@ func (s *splicer) reshapeBlock(entries []entry, added []*yaml.Node) {
 	if len(added) == 0 {
 		return
 	}
-	last := entries[lastKept(entries)]
+	last := entries[lastIndex]
 	if sibling := last.nodes[0]; len(last.nodes) == 1 {
 		for _, item := range added {
 			if item.Kind == sibling.Kind && len(s.content(sibling)) > 0 {
