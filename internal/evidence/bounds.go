@@ -49,7 +49,7 @@ func (b Bounds) Excerpt(text string) string {
 // excerpt returns the most of text that fits together with footer, which always
 // ends the result.
 func (b Bounds) excerpt(text, footer string) string {
-	lines := strings.Split(strings.TrimRight(string(Cap([]byte(text), 1<<16)), "\r\n"), "\n")
+	lines := strings.Split(strings.TrimRight(Cap(text, 1<<16), "\r\n"), "\n")
 	for keep := min(len(lines), b.Lines); keep > 0; keep-- {
 		head := keep / 3
 		var out strings.Builder

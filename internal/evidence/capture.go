@@ -57,8 +57,11 @@ func wholeHead(text []byte) []byte {
 }
 
 // Cap returns content, or its head and tail in at most n bytes.
-func Cap(content []byte, n int) []byte {
+func Cap[T string | []byte](content T, n int) T {
+	if len(content) <= n {
+		return content
+	}
 	c := NewCapture(n)
-	c.Write(content)
-	return c.Bytes()
+	c.Write([]byte(content))
+	return T(c.Bytes())
 }
