@@ -11,20 +11,29 @@ const (
 func gate() agc.Gate { return agc.Gate{ID: gateID, Kind: agc.Deterministic, Version: gateVersion} }
 
 // Response returns the gate's one answer about a subject. Its coverage lists the
-// rules of commits or of artifacts, as the subject's kind says, and the class of
-// any other finding.
-func Response(subject agc.Subject, findings []agc.Finding) agc.Response {
-	commits := subject.Kind == agc.SubjectCommit
-	coverage := agc.Coverage{Complete: true, NotChecked: NotChecked()}
-	if commits {
-		coverage.NotChecked = []string{"whether a commit's author is who it says (see stile verify)"}
+// rules of artifacts, unless the subject is commits, and any further classes
+// that the caller looked for.
+func Response(subject agc.Subject, findings []agc.Finding, further ...string) agc.Response {
+	coverage := agc.Coverage{Complete: true, NotChecked: []string{"whether a commit's author is who it says"}}
+	if subject.Kind != agc.SubjectCommit {
+		coverage.NotChecked = NotChecked()
+		coverage.Classes = classes(func(r Rule) bool { return r.apply != nil })
 	}
+	coverage.Classes = append(coverage.Classes, further...)
+	return agc.NewResponse(gate(), subject, coverage, findings)
+}
+
+// CommitClasses lists the classes that Commits looks for.
+func CommitClasses() []string { return classes(func(r Rule) bool { return r.applyCommit != nil }) }
+
+func classes(where func(Rule) bool) []string {
+	var list []string
 	for _, rule := range allRules() {
-		if commits == (rule.apply == nil) {
-			coverage.Classes = append(coverage.Classes, rule.Class)
+		if where(rule) {
+			list = append(list, rule.Class)
 		}
 	}
-	return agc.NewResponse(gate(), subject, coverage, findings)
+	return list
 }
 
 // NotChecked lists what the contracts ask of an artifact and no machine decides.

@@ -23,7 +23,7 @@ func commitRules() []Rule {
 	return []Rule{{
 		Class:  "commit-grammar",
 		Demand: "A commit that changes a state.yaml has a subject in the commit grammar, naming that run.",
-		Why:    "The audit trail is read from subjects such as state(<slug>): G1 approved by <name>.",
+		Why:    "The audit trail is read from subjects such as `state(<slug>): G1 approved by <name>`.",
 		Detail: "Checked by --commits. A merge or a squash that lands a run is exempt. " +
 			"Stile's own commands always write the grammar, so prefer them to editing state.yaml.",
 		Wrong: "approve the plan", Right: "state(slugify): G1 approved by NAME [burden: confirmation]",

@@ -1,0 +1,105 @@
+package checkpath
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/acceptance"
+	"github.com/stile/stile/internal/artifact"
+	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/textfile"
+)
+
+// read returns the bytes of a text file that is within its kind's limit.
+func read(file string, kind artifact.Kind) ([]byte, error) {
+	readFile := textfile.Read
+	if kind == artifact.KindState {
+		readFile = readState
+	}
+	raw, err := readFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return raw, mustBeText(file, raw)
+}
+
+func readState(file string) ([]byte, error) {
+	info, err := os.Stat(file)
+	switch {
+	case err != nil || info.Size() <= textfile.MaxSize:
+		return textfile.Read(file)
+	case info.Size() > state.MaxSize:
+		return nil, fault.Usagef("%s: larger than the limit of %d MiB", file, state.MaxSize>>20)
+	}
+	return os.ReadFile(file)
+}
+
+func mustBeText(file string, raw []byte) error {
+	if _, _, err := textfile.Decode(raw); err != nil {
+		return fault.Usagef("%s: %w", file, err)
+	}
+	return nil
+}
+
+// checkAlone checks a file without the rest of its run.
+func (p *project) checkAlone(o *outcome, file string, kind artifact.Kind, raw []byte, fix bool) error {
+	name := filepath.ToSlash(file)
+	if fix && kind != kindJSON {
+		var err error
+		if raw, o.findings, err = p.repair(file, kind, raw); err != nil {
+			return err
+		}
+	}
+	o.saw(name, raw)
+	switch kind {
+	case kindJSON:
+		checkJSON(o, agc.Document{Name: name, Data: raw})
+	case kindAcceptance:
+		_, o.findings = acceptance.ParseFile(name, raw)
+	default:
+		o.findings = append(o.findings, p.FileAs(kind, name, raw)...)
+	}
+	return nil
+}
+
+// repair applies what can be repaired, on disk too.
+func (p *project) repair(file string, kind artifact.Kind, raw []byte) ([]byte, []agc.Finding, error) {
+	fixed, applied := p.FixAs(kind, filepath.ToSlash(file), raw)
+	if len(applied) == 0 {
+		return raw, nil, nil
+	}
+	if err := replace(file, fixed); err != nil {
+		return nil, nil, fmt.Errorf("repair %s: %w", file, err)
+	}
+	return fixed, applied, nil
+}
+
+// replace gives a file new content in one step, so that a full disk loses
+// nothing. It writes through a link, and keeps the file's mode.
+func replace(file string, content []byte) error {
+	file, err := filepath.EvalSymlinks(file)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(file)
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() || info.Mode()&0o200 == 0 {
+		return errors.New("it is not a writable file")
+	}
+	temp, err := os.CreateTemp(filepath.Dir(file), ".stile-fix-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	_, err = temp.Write(content)
+	if err = errors.Join(err, temp.Chmod(info.Mode().Perm()), temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), file)
+}

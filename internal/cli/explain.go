@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/check"
+	"github.com/stile/stile/internal/fault"
+)
+
+func (a *app) explainCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "explain [CLASS]",
+		Short: "Explain a class of finding",
+		Long:  "Explain the rule behind a class of finding, the word in brackets at the end of a finding.\nWithout a class, list the rules of artifacts and commits.",
+		Example: `  stile explain id-grammar
+  stile explain agc-7`,
+		Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return findingClasses(), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				table := tabwriter.NewWriter(a.Out, 0, 0, 2, ' ', 0)
+				for _, rule := range check.Rules() {
+					fmt.Fprintf(table, "%s\t%s\t%s\n", rule.Class, rule.Severity(false), rule.Demand)
+				}
+				return table.Flush()
+			}
+			rule, ok := check.Lookup(args[0])
+			if !ok {
+				return fault.Usagef("no class is named %q%s; stile explain lists them", args[0], fault.Suggest(args[0], findingClasses()))
+			}
+			_, err := fmt.Fprintf(a.Out, "%s (%s)\n\n%s", rule.Class, rule.Severity(false), rule.Markdown())
+			return err
+		},
+	}
+}
+
+func findingClasses() []string {
+	var classes []string
+	for _, rule := range check.Catalogue() {
+		classes = append(classes, rule.Class)
+	}
+	return classes
+}
