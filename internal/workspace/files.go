@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // isRealDir reports whether path is a folder and no part of it a link.
@@ -47,9 +48,15 @@ func reclaim(path string) (fs.FileInfo, error) {
 	return info, err
 }
 
-// removeAll is os.RemoveAll, also for read-only folders such as a Go module cache.
+// removeAll is os.RemoveAll, also for read-only folders such as a Go module cache,
+// and for one that a git which outlived a crash is still filling.
 func removeAll(path string) error {
-	if err := os.RemoveAll(path); !errors.Is(err, fs.ErrPermission) {
+	err := os.RemoveAll(path)
+	for tries := 0; errors.Is(err, fs.ErrExist) && tries < 100; tries++ {
+		time.Sleep(50 * time.Millisecond)
+		err = os.RemoveAll(path)
+	}
+	if !errors.Is(err, fs.ErrPermission) {
 		return err
 	}
 	if err := walk(path, "", func(string, fs.DirEntry) (bool, error) { return true, nil }); err != nil {

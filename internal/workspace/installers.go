@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -8,33 +9,51 @@ import (
 	"github.com/stile/stile/internal/git"
 )
 
-// setupReads returns a test for the files that a setup command depends on. Any
+// setupInputs returns the committed files that the setup command depends on. Any
 // command may build or generate from any file, and a stale result would falsify
 // the checks. Only one that does nothing but install dependencies is taken to
 // read no more than their declarations.
-func setupReads(command string) func(git.Entry) bool {
+func (w *Workspace) setupInputs() []git.Entry {
+	command, record := strings.TrimSpace(w.request.Setup), w.request.RunsDir+"/"
+	if command == "" {
+		return nil
+	}
+	narrow := !strings.ContainsAny(command, "\n;|$`<>()*?'\"\\")
 	var named []string
 	for step := range strings.SplitSeq(command, "&&") {
 		words := strings.Fields(step)
-		if !installs(words) {
-			return func(git.Entry) bool { return true }
-		}
+		narrow = narrow && !strings.Contains(step, "&") && installs(words)
 		for _, word := range words {
 			named = append(named, path.Clean(word))
 		}
 	}
-	return func(entry git.Entry) bool {
-		return entry.Mode == git.ModeSubmodule || declaresDependencies(entry.Path) || slices.Contains(named, entry.Path)
-	}
+	narrow = narrow && !slices.ContainsFunc(w.top.entries, w.hasInstallScript)
+	return slices.DeleteFunc(slices.Clone(w.top.entries), func(e git.Entry) bool {
+		return strings.HasPrefix(e.Path, record) ||
+			narrow && e.Mode != git.ModeSubmodule && !declaresDependencies(e.Path) && !slices.Contains(named, e.Path)
+	})
 }
 
-// installs reports whether words are one plain call of a package manager that
-// fetches dependencies and leaves the project's own code where it is.
-func installs(words []string) bool {
-	line := strings.Join(words, " ") + " "
-	if strings.ContainsAny(line, ";|&$`<>()*?'\"\\") {
+// hasInstallScript reports whether installing may run a script of the project's own.
+func (w *Workspace) hasInstallScript(entry git.Entry) bool {
+	if path.Base(entry.Path) != "package.json" {
 		return false
 	}
+	var manifest struct {
+		Scripts struct{ Preinstall, Install, Postinstall, Prepare string }
+	}
+	blob, err := w.repo.Object(entry.ID)
+	if err != nil || json.Unmarshal(blob.Data, &manifest) != nil {
+		return true
+	}
+	scripts := manifest.Scripts
+	return scripts.Preinstall+scripts.Install+scripts.Postinstall+scripts.Prepare != ""
+}
+
+// installs reports whether words are one call of a package manager that fetches
+// dependencies and leaves the project's own code where it is.
+func installs(words []string) bool {
+	line := strings.Join(words, " ") + " "
 	if list, ok := strings.CutPrefix(line, "pip install -r "); ok {
 		return len(strings.Fields(list)) == 1
 	}

@@ -36,22 +36,22 @@ const (
 func poolDir(repo *git.Repo) string { return filepath.Join(repo.StileDir(), "workspaces") }
 
 // acquire takes a released slot that was prepared in the same way, or makes one.
-func acquire(repo *git.Repo, request Request) (*slot, error) {
+func acquire(repo *git.Repo, request Request) (_ *slot, reused bool, err error) {
 	recipe := digest(append([]string{request.Setup}, request.Copy...)...)[:6]
 	for s := range idle(repo, func(s *slot) bool {
 		return strings.HasPrefix(filepath.Base(s.records), recipe) && !s.held() && isRealDir(s.files)
 	}) {
-		return s, s.hold(request)
+		return s, true, s.hold(request)
 	}
 	// A name is never used twice: a git that outlived a crash may still be
 	// writing under the old one.
 	name := recipe + strings.ToLower(rand.Text()[:8])
 	s := &slot{records: filepath.Join(poolDir(repo), name)}
 	if err := os.MkdirAll(s.records, 0o700); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	s.lock = flock.New(s.path(lockFile))
-	err := s.lock.Lock()
+	err = s.lock.Lock()
 	if err == nil {
 		s.files, err = makeFilesDir(repo, s.records)
 	}
@@ -59,9 +59,9 @@ func acquire(repo *git.Repo, request Request) (*slot, error) {
 		err = os.WriteFile(s.path(filesFile), []byte(s.files), 0o600)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.destroy())
+		return nil, false, errors.Join(err, s.destroy())
 	}
-	return s, s.hold(request)
+	return s, false, s.hold(request)
 }
 
 // idle yields, locked, each wanted slot that no live process has.

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // prepared is what copying and setup added to a workspace, and from what.
@@ -79,14 +78,8 @@ func (w *Workspace) inputs(copies []copied) string {
 	for _, c := range copies {
 		parts = append(parts, c.name, string(c.stamp.appendTo(nil)))
 	}
-	if w.request.Setup == "" {
-		return digest(parts...)
-	}
-	reads, record := setupReads(w.request.Setup), w.request.RunsDir+"/"
-	for _, entry := range w.top.entries {
-		if !strings.HasPrefix(entry.Path, record) && reads(entry) {
-			parts = append(parts, entry.Path, string(entry.Mode), entry.ID)
-		}
+	for _, entry := range w.setupInputs() {
+		parts = append(parts, entry.Path, string(entry.Mode), entry.ID)
 	}
 	return digest(parts...)
 }

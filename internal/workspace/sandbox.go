@@ -11,7 +11,7 @@ import (
 
 // Sandbox returns a sandbox of the given kind for programs in the workspace. They
 // can read the real repository, its checkouts and other workspaces but not write
-// them, and cannot see the user's signing key.
+// them, and cannot see the user's signing key or what Stile keeps for itself.
 func (w *Workspace) Sandbox(ctx context.Context, kind string) (proc.Sandbox, error) {
 	sandbox := proc.Sandbox{Kind: kind}
 	if !sandbox.Confines() {
@@ -24,6 +24,9 @@ func (w *Workspace) Sandbox(ctx context.Context, kind string) (proc.Sandbox, err
 		if dir, ok := strings.CutPrefix(line, "worktree "); ok {
 			sandbox.ReadOnly = append(sandbox.ReadOnly, dir)
 		}
+	}
+	if !strings.HasPrefix(w.Dir, w.repo.StileDir()) {
+		sandbox.Hidden = []string{w.repo.StileDir()}
 	}
 	// A key that this repository overrides still signs for the user elsewhere.
 	for _, setting := range w.top.source.config {

@@ -50,18 +50,31 @@ func Open(ctx context.Context, repo *git.Repo, request Request) (*Workspace, err
 	if request.Copy, err = cleanPaths(request.Copy); err != nil {
 		return nil, err
 	}
-	s, err := acquire(repo, request)
+	w, err := open(ctx, repo, request)
 	if err != nil {
 		return nil, fmt.Errorf("make a workspace: %w", err)
 	}
-	w, err := load(ctx, repo, s, request)
-	if err == nil {
-		err = w.fill(ctx)
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("make a workspace: %w", err), s.destroy())
-	}
 	return w, nil
+}
+
+func open(ctx context.Context, repo *git.Repo, request Request) (*Workspace, error) {
+	s, reused, err := acquire(repo, request)
+	if err != nil {
+		return nil, err
+	}
+	w, err := load(ctx, repo, s, request)
+	if err != nil {
+		return nil, errors.Join(err, s.release())
+	}
+	if err = w.fill(ctx); err == nil {
+		return w, nil
+	}
+	err = errors.Join(err, s.destroy())
+	// What an earlier job left, such as another user's files, must not fail this one.
+	if reused && ctx.Err() == nil {
+		return open(ctx, repo, request)
+	}
+	return nil, err
 }
 
 // Reopen returns the workspace that an owner left or died in, with its files as
