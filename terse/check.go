@@ -80,7 +80,7 @@ func (c *checker) hideExempt() {
 func (c *checker) checkProse() {
 	scan := proseScan{checker: c}
 	for _, p := range c.passages {
-		if c.Runtime || !p.off && (p.class == prose || p.class == markup || p.class == table) {
+		if c.readsAsProse(p) {
 			scan.passage(p.lines)
 		}
 	}
@@ -89,6 +89,19 @@ func (c *checker) checkProse() {
 		if c.Runtime && block.fence == "" {
 			scan.passage(block.lines)
 		}
+	}
+}
+
+func (c *checker) readsAsProse(p passage) bool {
+	switch {
+	case !c.Runtime:
+		return !p.off && (p.class == prose || p.class == markup || p.class == table)
+	case p.class == pointer:
+		// The words of a path with spaces are no prose, but prose may pose as a path.
+		path, _ := pointerPath(strings.TrimSpace(c.text(p.lines[0])))
+		return !isPath(strings.ReplaceAll(path, " ", "_"))
+	default:
+		return true
 	}
 }
 

@@ -93,6 +93,7 @@ func TestCheckFindings(t *testing.T) {
 		{runtime, "[x]: y", "1:1 C11 Markdown link"},
 
 		{runtime, "evidence: logs/my run.log sha256:0123456789ab lines:4", ""},
+		{runtime, "evidence: just trust sha256:0123456789ab lines:4", "1:11 C3 just"},
 		{runtime, "evidence: none", ""},
 		{runtime, "Evidence: x.log sha256:0123 lines:4", "1:1 C12 want evidence: <path> sha256:<12 hex> lines:<n>"},
 		{message, "evidence: x.log sha256:0123 lines:4", ""},

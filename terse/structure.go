@@ -36,13 +36,19 @@ func isProtocol(text string) bool {
 }
 
 func isPointer(text string) bool {
+	_, ok := pointerPath(text)
+	return ok
+}
+
+// pointerPath returns the path of a line that is exactly an evidence pointer.
+func pointerPath(text string) (path string, ok bool) {
 	rest, ok := strings.CutPrefix(text, "evidence: ")
 	if !ok {
-		return false
+		return "", false
 	}
-	path, rest, _ := strings.Cut(rest, " sha256:")
+	path, rest, _ = strings.Cut(rest, " sha256:")
 	digest, count, _ := strings.Cut(rest, " lines:")
-	return strings.TrimSpace(path) != "" && len(digest) == 12 && strings.Trim(digest, digits+"abcdef") == "" && isDigits(count)
+	return path, strings.TrimSpace(path) != "" && len(digest) == 12 && strings.Trim(digest, digits+"abcdef") == "" && isDigits(count)
 }
 
 // offMarker returns "off" or "on" for a line that is such a marker, else "".
