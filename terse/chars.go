@@ -22,8 +22,9 @@ func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }
 
 func isDigits(s string) bool { return s != "" && strings.Trim(s, digits) == "" }
 
-func isAlnum(r rune) bool     { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-func isSeparator(r rune) bool { return unicode.IsPunct(r) || unicode.IsSymbol(r) }
+func isAlnum(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func isSeparator(r rune) bool { return !isAlnum(r) && !unicode.IsMark(r) }
 
 // isInvisible reports whether r is drawn as nothing.
 func isInvisible(r rune) bool {
@@ -42,6 +43,8 @@ func fold(word string) string {
 	for _, r := range word {
 		if r < utf8.RuneSelf {
 			b.WriteByte(byte(r))
+		} else if r == '—' || r == '→' { // common, and already what they read as
+			b.WriteRune(r)
 		} else if i := strings.IndexRune(small, r); i >= 0 {
 			b.WriteByte(plain[utf8.RuneCountInString(small[:i])])
 		} else if strings.ContainsRune("‘’ʼʻʹˊˋꞌ", r) {

@@ -39,11 +39,18 @@ func (d *document) findings(hits []hit) []Finding {
 		findings[i].Line, findings[i].Col = line, col
 	}
 	order := func(a, b Finding) int {
-		if a.Line != b.Line {
-			return a.Line - b.Line
+		if a.Rule != b.Rule {
+			return cmp.Compare(a.Rule, b.Rule)
 		}
-		return cmp.Or(cmp.Compare(a.Rule, b.Rule), strings.Compare(a.Excerpt, b.Excerpt))
+		return strings.Compare(a.Excerpt, b.Excerpt)
 	}
-	slices.SortFunc(findings, func(a, b Finding) int { return cmp.Or(order(a, b), a.Col-b.Col) })
-	return slices.CompactFunc(findings, func(a, b Finding) bool { return order(a, b) == 0 })
+	for rest := findings; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].Line == rest[0].Line {
+			n++
+		}
+		slices.SortFunc(rest[:n], func(a, b Finding) int { return cmp.Or(order(a, b), a.Col-b.Col) })
+		rest = rest[n:]
+	}
+	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.Line == b.Line && order(a, b) == 0 })
 }

@@ -14,11 +14,14 @@ const hidden = 0
 // inlines returns a passage's code spans, link targets, autolinks and tags.
 // A code span includes its backticks.
 func (d *document) inlines(p passage) []markdown.Inline {
-	text := d.src[p.lines[0].Start:p.lines[len(p.lines)-1].End]
-	if p.class == comment || !strings.Contains(text, "`") && !strings.Contains(text, "<") && !strings.Contains(text, "](") {
+	if p.class == comment {
 		return nil
 	}
-	runs := slices.DeleteFunc(d.md.Inlines(p.lines), func(run markdown.Inline) bool {
+	lines := d.markedUp(p.lines)
+	if len(lines) == 0 {
+		return nil
+	}
+	runs := slices.DeleteFunc(d.md.Inlines(lines), func(run markdown.Inline) bool {
 		return run.Kind == markdown.Words || run.Kind == markdown.Newline
 	})
 	for i, run := range runs {
@@ -27,6 +30,27 @@ func (d *document) inlines(p passage) []markdown.Inline {
 		}
 	}
 	return runs
+}
+
+// markedUp cuts lines down to the part that could hold a span, a link or a tag,
+// since the inline parser is the dearest step of the lint.
+func (d *document) markedUp(lines []span) []span {
+	base := lines[0].Start
+	text := d.src[base:lines[len(lines)-1].End]
+	start, end := len(text), 0
+	for _, marks := range [][3]string{{"`", "`", "`"}, {"<", "<", ">"}, {"](", "[", ")"}} {
+		if sign, opener, closer := marks[0], marks[1], marks[2]; strings.Contains(text, sign) {
+			start, end = min(start, max(strings.Index(text, opener), 0)), max(end, strings.LastIndex(text, closer)+1)
+		}
+	}
+	start = len(strings.TrimRight(text[:start], `\!`)) // an escape, or an image
+	var part []span
+	for _, l := range lines {
+		if l.Start, l.End = max(l.Start, base+start), min(l.End, base+end); l.Start < l.End {
+			part = append(part, l)
+		}
+	}
+	return part
 }
 
 func (d *document) withBackticks(s span) span {

@@ -106,5 +106,5 @@ func isFlag(field string) bool {
 	}
 	name = strings.TrimPrefix(name, "-")
 	key, _ := appendKey(nil, name)
-	return isSegment(name) && isLetter(name[0]) && grammarClass(string(key)) == ""
+	return isSegment(name) && isLetter(name[0]) && grammar()[string(key)] == ""
 }

@@ -1,5 +1,10 @@
 package terse
 
+import (
+	"strings"
+	"sync"
+)
+
 // phraseWindow holds the last few fields, so that a phrase is found however it
 // is spaced: "in order to", "inorderto" and "pro bably" alike.
 type phraseWindow struct {
@@ -17,45 +22,34 @@ type phraseRun struct {
 func (w *phraseWindow) reset() { w.open = w.open[:0] }
 
 type phrase struct {
-	key, text string
-	rule      Rule
+	text string
+	size int // of its key: the text without spaces
+	rule Rule
 }
 
-var phrases = [...]phrase{
-	{"asrequested", "as requested", Filler},
-	{"basedon", "based on", Filler},
-	{"inorderto", "in order to", Filler},
-	{"ithink", "i think", Filler},
-	{"itisimportant", "it is important", Filler},
-	{"itlookslike", "it looks like", Filler},
-	{"letme", "let me", Filler},
-	{"notethat", "note that", Filler},
-	{"please", "please", Filler},
-	{"actually", "actually", Hedge},
-	{"basically", "basically", Hedge},
-	{"just", "just", Hedge},
-	{"might", "might", Hedge},
-	{"probably", "probably", Hedge},
-	{"really", "really", Hedge},
-	{"seems", "seems", Hedge},
-	{"simply", "simply", Hedge},
-}
-
-// phraseStarting returns a phrase whose key starts with key. No phrase starts
-// another, so one of the same length is a match.
-func phraseStarting(key []byte) *phrase {
-	for i := range phrases {
-		if p := &phrases[i]; p.key[0] == key[0] && len(p.key) >= len(key) && p.key[:len(key)] == string(key) {
-			return p
+// phrases maps every start of a phrase's key to that phrase. No key starts
+// another, so a start of the key's full size is a match.
+var phrases = sync.OnceValue(func() map[string]*phrase {
+	starts := map[string]*phrase{}
+	for rule, texts := range map[Rule][]string{
+		Filler: {"as requested", "based on", "i think", "in order to", "it is important", "it looks like", "let me", "note that", "please"},
+		Hedge:  {"actually", "basically", "just", "might", "probably", "really", "seems", "simply"},
+	} {
+		for _, text := range texts {
+			key := strings.ReplaceAll(text, " ", "")
+			p := &phrase{text, len(key), rule}
+			for n := range len(key) {
+				starts[key[:n+1]] = p
+			}
 		}
 	}
-	return nil
-}
+	return starts
+})
 
 // checkPhrases applies C2 and C3 to the runs of fields that end with f, whose key is s.key.
 func (s *proseScan) checkPhrases(f *field) {
 	w := &s.phrases
-	if phraseStarting(s.key) != nil {
+	if phrases()[string(s.key)] != nil {
 		w.open = append(w.open, phraseRun{})
 	}
 	kept := 0
@@ -74,13 +68,13 @@ func (s *proseScan) extend(run *phraseRun, f *field) bool {
 		return false
 	}
 	run.size += copy(run.key[run.size:], s.key)
-	p := phraseStarting(run.key[:run.size])
+	p := phrases()[string(run.key[:run.size])]
 	if p == nil {
 		return false
 	}
 	run.fields[run.count] = *f
 	run.count++
-	if run.size < len(p.key) {
+	if run.size < p.size {
 		return run.count < len(run.fields)
 	}
 	for i := range run.count {

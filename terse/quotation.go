@@ -2,7 +2,6 @@ package terse
 
 import (
 	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -32,43 +31,50 @@ func (c *checker) quoted(line span, offset int) bool {
 
 func findQuotations(text string, at int) []span {
 	var spans []span
-	// An opener without a closer is not searched for again, which keeps this linear.
-	openers := `"“'‘`
+	// A quote without a closer is not searched for again, which keeps this linear.
+	unclosed := map[bool]bool{}
 	for {
-		n := strings.IndexAny(text[at:], openers)
-		if n < 0 {
+		start, quote := nextQuote(text, at)
+		if start < 0 {
 			return spans
 		}
-		start := at + n
-		opener, size := utf8.DecodeRuneInString(text[start:])
-		at = start + size
-		single := opener == '\'' || opener == '‘'
-		if before, _ := utf8.DecodeLastRuneInString(text[:start]); single && (isAlnum(before) || before == hidden) {
-			continue // an apostrophe
+		at = start + utf8.RuneLen(quote)
+		before, _ := utf8.DecodeLastRuneInString(text[:start])
+		single := isSingle(quote)
+		if quote == '”' || quote == '’' || single && (isAlnum(before) || before == hidden) || unclosed[single] {
+			continue
 		}
 		if end := quotationEnd(text, at, single); end >= 0 {
 			spans = append(spans, span{Start: start, End: end})
 			at = end
 		} else {
-			openers = strings.ReplaceAll(openers, string(opener), "")
+			unclosed[single] = true
 		}
 	}
 }
 
 func quotationEnd(text string, at int, single bool) int {
-	closers := `"”`
-	if single {
-		closers = `'’`
-	}
 	for {
-		n := strings.IndexAny(text[at:], closers)
-		if n < 0 {
+		start, quote := nextQuote(text, at)
+		if start < 0 {
 			return -1
 		}
-		_, size := utf8.DecodeRuneInString(text[at+n:])
-		at += n + size
-		if after, _ := utf8.DecodeRuneInString(text[at:]); !single || !isAlnum(after) {
+		at = start + utf8.RuneLen(quote)
+		after, _ := utf8.DecodeRuneInString(text[at:])
+		if quote != '“' && quote != '‘' && isSingle(quote) == single && (!single || !isAlnum(after)) {
 			return at
 		}
 	}
+}
+
+func isSingle(quote rune) bool { return quote == '\'' || quote == '‘' || quote == '’' }
+
+// nextQuote returns the offset of the next quotation mark, or -1, and the mark.
+func nextQuote(text string, from int) (int, rune) {
+	for at, r := range text[from:] {
+		if r == '"' || r == '\'' || r >= '‘' && (r == '‘' || r == '’' || r == '“' || r == '”') {
+			return from + at, r
+		}
+	}
+	return -1, 0
 }

@@ -22,7 +22,7 @@ import (
 
 // shownPerRule is how many findings of one rule in one file the text format
 // prints. Ordinary prose breaks the grammar rule hundreds of times.
-const shownPerRule = 20
+const shownPerRule = 10
 
 func (a *app) terseCheckCommand() *cobra.Command {
 	var (
@@ -83,6 +83,9 @@ func (a *app) lintEach(paths []string, opts terse.Options, done func(int, terseI
 		}
 		return done(i, in, report)
 	}
+	// Little outlives one file, so the collector would run every few files. These
+	// pages are never touched, and only make it wait for more garbage.
+	defer runtime.KeepAlive(make([]byte, min(len(paths)<<16, 16<<20)))
 	errs := make([]error, len(paths))
 	var next atomic.Int64
 	var workers sync.WaitGroup
