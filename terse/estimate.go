@@ -8,20 +8,22 @@ import (
 // Estimate returns the tokens that a model will take to read text: 1.3 for each
 // run of characters between white space, rounded down.
 func Estimate(text string) int {
-	fields, inField := 0, false
-	for i := 0; i < len(text); {
-		c, size := text[i], 1
-		space := c == ' ' || c-'\t' <= '\r'-'\t'
-		if c >= utf8.RuneSelf {
-			var r rune
-			r, size = utf8.DecodeRuneInString(text[i:])
-			space = unicode.IsSpace(r)
+	// Arithmetic in place of a branch: where words end is beyond prediction.
+	fields, afterSpace := 0, 1
+	for i := 0; i < len(text); i++ {
+		space := 0
+		if c := text[i]; c < utf8.RuneSelf {
+			const spaces uint64 = 1<<' ' | 1<<'\t' | 1<<'\n' | 1<<'\v' | 1<<'\f' | 1<<'\r'
+			space = int(spaces >> c & 1)
+		} else {
+			r, size := utf8.DecodeRuneInString(text[i:])
+			if unicode.IsSpace(r) {
+				space = 1
+			}
+			i += size - 1
 		}
-		if !space && !inField {
-			fields++
-		}
-		inField = !space
-		i += size
+		fields += afterSpace &^ space
+		afterSpace = space
 	}
 	return fields * 13 / 10
 }

@@ -5,76 +5,77 @@ import (
 	"sync"
 )
 
-// phraseWindow holds the last few fields, so that a phrase is found however it
-// is spaced: "in order to", "inorderto" and "pro bably" alike.
-type phraseWindow struct {
-	// open lists the runs of fields that could still grow into a phrase.
-	open []phraseRun
-}
-
+// phraseRun is a run of fields that spells the start of a phrase. Spacing does
+// not count, so "in order to", "inorderto" and "pro bably" are all found.
 type phraseRun struct {
+	node   *phraseNode
 	fields [3]field
 	count  int
-	key    [len("itisimportant")]byte
-	size   int
 }
 
-func (w *phraseWindow) reset() { w.open = w.open[:0] }
-
-type phrase struct {
-	text string
-	size int // of its key: the text without spaces
+// phraseNode is a node of the trie of the phrases' letters. No phrase starts another.
+type phraseNode struct {
+	next [26]*phraseNode
+	text string // the phrase that ends here, if any
 	rule Rule
 }
 
-// phrases maps every start of a phrase's key to that phrase. No key starts
-// another, so a start of the key's full size is a match.
-var phrases = sync.OnceValue(func() map[string]*phrase {
-	starts := map[string]*phrase{}
+var phrases = sync.OnceValue(func() *phraseNode {
+	root := &phraseNode{}
 	for rule, texts := range map[Rule][]string{
 		Filler: {"as requested", "based on", "i think", "in order to", "it is important", "it looks like", "let me", "note that", "please"},
 		Hedge:  {"actually", "basically", "just", "might", "probably", "really", "seems", "simply"},
 	} {
 		for _, text := range texts {
-			key := strings.ReplaceAll(text, " ", "")
-			p := &phrase{text, len(key), rule}
-			for n := range len(key) {
-				starts[key[:n+1]] = p
+			node := root
+			for _, c := range []byte(strings.ReplaceAll(text, " ", "")) {
+				if node.next[c-'a'] == nil {
+					node.next[c-'a'] = &phraseNode{}
+				}
+				node = node.next[c-'a']
 			}
+			node.text, node.rule = text, rule
 		}
 	}
-	return starts
+	return root
 })
+
+// follow returns the node that a key leads to, or nil.
+func (n *phraseNode) follow(key []byte) *phraseNode {
+	for _, c := range key {
+		if c-'a' >= 26 {
+			return nil
+		}
+		if n = n.next[c-'a']; n == nil {
+			return nil
+		}
+	}
+	return n
+}
 
 // checkPhrases applies C2 and C3 to the runs of fields that end with f, whose key is s.key.
 func (s *proseScan) checkPhrases(f *field) {
-	w := &s.phrases
-	if phrases()[string(s.key)] != nil {
-		w.open = append(w.open, phraseRun{})
+	if s.phrases.follow(s.key) != nil {
+		s.runs = append(s.runs, phraseRun{node: s.phrases})
 	}
 	kept := 0
-	for i := range w.open {
-		if s.extend(&w.open[i], f) {
-			w.open[kept] = w.open[i]
+	for i := range s.runs {
+		if s.extend(&s.runs[i], f) {
+			s.runs[kept] = s.runs[i]
 			kept++
 		}
 	}
-	w.open = w.open[:kept]
+	s.runs = s.runs[:kept]
 }
 
 // extend adds f to a run, and reports whether the run can grow further.
 func (s *proseScan) extend(run *phraseRun, f *field) bool {
-	if run.size+len(s.key) > len(run.key) {
-		return false
-	}
-	run.size += copy(run.key[run.size:], s.key)
-	p := phrases()[string(run.key[:run.size])]
-	if p == nil {
+	if run.node = run.node.follow(s.key); run.node == nil {
 		return false
 	}
 	run.fields[run.count] = *f
 	run.count++
-	if run.size < p.size {
+	if run.node.text == "" {
 		return run.count < len(run.fields)
 	}
 	for i := range run.count {
@@ -82,6 +83,8 @@ func (s *proseScan) extend(run *phraseRun, f *field) bool {
 			return false
 		}
 	}
-	s.report(run.fields[0].Start, p.rule, p.text)
+	s.report(run.fields[0].Start, run.node.rule, run.node.text)
 	return false
 }
+
+func (s *proseScan) interruptPhrases() { s.runs = s.runs[:0] }

@@ -23,13 +23,13 @@ type field struct {
 // a literal or quoted only once it has matched a rule.
 type proseScan struct {
 	*checker
-	phrases phraseWindow
-	// previous and earlier are the two fields before this one, in that order.
-	previous, earlier string
-	sentenceStart     int
-	sentenceWords     int
-	opening           [6]string // the sentence's first words
-	key               []byte
+	phrases       *phraseNode
+	runs          []phraseRun // those that could still grow into a phrase
+	previous      string      // the field before this one, folded
+	sentenceStart int
+	sentenceWords int
+	opening       [6]string // the sentence's first words
+	key           []byte    // of this field
 }
 
 func (s *proseScan) passage(lines []span) {
@@ -38,20 +38,20 @@ func (s *proseScan) passage(lines []span) {
 		for at := line.Start; at < len(text); {
 			end, plain := fieldEnd(text, at)
 			if end > at {
-				s.field(field{span{Start: at, End: end}, line, text[at:end], text[at:end], plain})
+				s.field(&field{span{Start: at, End: end}, line, text[at:end], text[at:end], plain})
 			}
 			if end == len(text) {
 				break
 			}
 			if text[end] == hidden {
-				s.phrases.reset()
+				s.interruptPhrases()
 			}
 			_, size := utf8.DecodeRuneInString(text[end:])
 			at = end + size
 		}
 	}
 	s.endSentence()
-	s.previous, s.earlier = "", ""
+	s.previous = ""
 }
 
 // fieldEnd finds the end of the field at start, and whether it is plain.
@@ -75,32 +75,39 @@ func fieldEnd(text string, start int) (end int, plain bool) {
 	return end, end == letters
 }
 
-func (s *proseScan) field(f field) {
+func (s *proseScan) field(f *field) {
 	if f.plain {
-		s.word(&f)
+		s.word(f)
 		return
 	}
 	f.folded = fold(f.text)
 	breaks := breaksSentence(f.folded)
 	url := -1
-	if !s.Runtime {
+	if !s.Runtime && len(f.text) > len("http://") {
 		url = indexURL(f.text)
 	}
 	if url >= 0 {
 		f.text = f.text[:url]
 		f.folded = fold(f.text)
 	}
-	s.word(&f)
+	s.word(f)
 	if breaks {
 		s.endSentence()
 	} else if url >= 0 {
-		s.phrases.reset()
+		s.interruptPhrases()
 	}
 }
 
 func (s *proseScan) word(f *field) {
-	var hasLetter bool
-	s.key, hasLetter = appendKey(s.key[:0], f.folded)
+	hasLetter := true
+	if f.plain {
+		s.key = append(s.key[:0], f.text...)
+		for i := range s.key {
+			s.key[i] |= 'a' - 'A'
+		}
+	} else {
+		s.key, hasLetter = appendKey(s.key[:0], f.folded)
+	}
 	if hasLetter {
 		if s.sentenceWords == 0 {
 			s.sentenceStart = f.Start
@@ -120,7 +127,7 @@ func (s *proseScan) word(f *field) {
 	if len(s.key) > 0 {
 		s.checkPhrases(f)
 	}
-	s.previous, s.earlier = f.folded, s.previous
+	s.previous = f.folded
 }
 
 // appendKey reduces a folded field to its letters and digits, in lower case.
@@ -143,19 +150,23 @@ func isArticle(key []byte) bool {
 
 // breaksSentence reports whether a sentence ends in or after this field.
 func breaksSentence(folded string) bool {
-	for i := len(folded) - 1; i >= 0; i-- {
-		switch folded[i] {
-		case '.', '!', '?', ':', '|':
+	ends, last := false, ' '
+	for _, r := range folded {
+		switch r {
+		case ';', '→':
 			return true
-		case ')', ']', '"', '\'', '*', '_', '`':
-			continue
+		case '.', '!', '?', ':', '|':
+			ends = true
+		case ')', ']', '"', '”', '\'', '*', '_', '`': // closers
+		default:
+			if r == '>' && last == '-' {
+				return true
+			}
+			ends = false
 		}
-		if !strings.HasSuffix(folded[:i+1], "”") {
-			break
-		}
-		i -= len("”") - 1
+		last = r
 	}
-	return strings.Contains(folded, ";") || strings.Contains(folded, "->") || strings.Contains(folded, "→")
+	return ends
 }
 
 func (s *proseScan) endSentence() {
@@ -163,7 +174,7 @@ func (s *proseScan) endSentence() {
 		s.report(s.sentenceStart, LongSentence, fmt.Sprintf("%d words: %s ...", s.sentenceWords, strings.Join(s.opening[:], " ")))
 	}
 	s.sentenceWords = 0
-	s.phrases.reset()
+	s.interruptPhrases()
 }
 
 // exempt reports whether a field that matched a rule is a literal or is quoted.

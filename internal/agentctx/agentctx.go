@@ -98,6 +98,7 @@ type project struct {
 	manifest *manifest.Manifest
 	layout   layout
 	source   file
+	hasBlock bool     // the source, as it was read, has a register block
 	outputs  []output // empty if a finding prevents compiling
 	written  []string
 	findings []agc.Finding

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stile/stile/internal/evidence"
 	"github.com/stile/stile/internal/manifest"
 	"github.com/stile/stile/terse"
 )
@@ -29,8 +30,8 @@ func renderBlock(policy manifest.Policy, l layout) []string {
 	return append(lines,
 		"",
 		"- Task rows: "+taskRows(policy)+".",
-		fmt.Sprintf("- Evidence above %d lines or %d tokens -> file, via `stile evidence`. Cite `evidence: <path> sha256:<12 hex> lines:<n>`.",
-			policy.InlineMaxLines, policy.InlineMaxTokens),
+		fmt.Sprintf("- Evidence above %d lines or %d tokens -> file under `%s/`, via `stile evidence`. Cite `evidence: <path> sha256:<12 hex> lines:<n>`.",
+			policy.InlineMaxLines, policy.InlineMaxTokens, evidence.DefaultDir),
 		"- Return, one field per line: "+strings.Join(terse.Return.Fields(), ", ")+".",
 		l.end,
 	)

@@ -72,7 +72,7 @@ func (p *project) splice() (*outline, error) {
 		return nil, nil
 	}
 	block := renderBlock(p.manifest.Register, p.layout)
-	if from < to {
+	if p.hasBlock = from < to; p.hasBlock {
 		text = strings.Join(slices.Concat(o.lines[:from], block, o.lines[to:]), "\n")
 	} else {
 		text = strings.TrimRight(text, "\n") + "\n\n" + blockHeading + "\n\n" + strings.Join(block, "\n") + "\n"
@@ -134,7 +134,7 @@ func (p *project) reportDrift(out output) {
 	case !out.exists:
 	case out.path != Source:
 		at.Line, what = firstDifference(out.text, out.want), "the file differs from what would be generated"
-	case !strings.Contains(out.text, p.layout.start):
+	case !p.hasBlock:
 		what = "the register block is missing"
 	default:
 		at.Line, what = firstDifference(out.text, out.want), "the register block differs from the manifest"
