@@ -1,0 +1,111 @@
+package record
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/git"
+)
+
+// ErrUnreachable is wrapped when the remote does not answer.
+var ErrUnreachable = errors.New(Remote + " is unreachable")
+
+const networkTimeout = 2 * time.Minute
+
+// Sync fetches the runs and the default branch, after which the store is worth
+// a [Store.Reload]. Without push it touches no network.
+func (s *Store) Sync(ctx context.Context) error {
+	if !s.Manifest.Push {
+		return nil
+	}
+	// The default branch is named by a pattern, since git refuses to fetch a
+	// plain name that the remote does not have yet.
+	return s.Fetch(ctx, s.Layout.BranchPrefix+"*", s.Default.Name+"*")
+}
+
+// Fetch brings the remote's branches of the given names or patterns up to date.
+func (s *Store) Fetch(ctx context.Context, branches ...string) error {
+	args := []string{"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", Remote}
+	for _, branch := range branches {
+		args = append(args, "+"+localRefs+branch+":"+remoteRefs+branch)
+	}
+	var err error
+	// Two fetches or a push at once contend for the same tracking refs.
+	for range 4 {
+		if _, err = s.network(ctx, args...); err == nil || !contended(err) {
+			break
+		}
+	}
+	if err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%w: %w", ErrUnreachable, err)
+	}
+	return err
+}
+
+func contended(err error) bool {
+	failed, ok := errors.AsType[*git.Error](err)
+	return ok && strings.Contains(failed.Stderr, "cannot lock ref")
+}
+
+// Push fast-forwards a branch on the remote. It never forces: if the remote
+// has moved on, the error wraps [ErrMoved] and the new tip has been fetched.
+func (s *Store) Push(ctx context.Context, branch, commit string) error {
+	before, err := s.Repo.Lookup(remoteRefs + branch)
+	if err != nil {
+		return err
+	}
+	report, pushErr := s.network(ctx, "push", "--porcelain", "--no-follow-tags", Remote, commit+":"+localRefs+branch)
+	if pushErr == nil {
+		// A clone of one branch has no rule by which git would note this itself.
+		if now, err := s.Repo.Lookup(remoteRefs + branch); err != nil || now != before || now == commit {
+			return err
+		}
+		if err := s.Repo.UpdateRef(ctx, remoteRefs+branch, commit, before); !errors.Is(err, ErrMoved) {
+			return err
+		}
+		return nil
+	}
+	if err := s.Fetch(ctx, branch+"*"); err != nil {
+		return err
+	}
+	return s.rejection(ctx, branch, commit, before, fmt.Errorf("%w %s", pushErr, bytes.Join(bytes.Fields(report), []byte(" "))))
+}
+
+// rejection finds out why a push failed, from where the remote's branch is now.
+func (s *Store) rejection(ctx context.Context, branch, commit, before string, cause error) error {
+	now, err := s.Repo.Lookup(remoteRefs + branch)
+	if err != nil {
+		return err
+	}
+	if now != "" {
+		// The answer may have been lost after the remote took the commit.
+		if arrived, err := s.Repo.IsAncestor(ctx, commit, now); err != nil || arrived {
+			return err
+		}
+		forward, err := s.Repo.IsAncestor(ctx, now, commit)
+		if err != nil {
+			return err
+		}
+		tip, err := s.Tip(ctx, branch)
+		switch {
+		case err != nil:
+			return err
+		case !forward && (now != before || tip == now):
+			return fmt.Errorf("%s/%s: %w", Remote, branch, ErrMoved)
+		case !forward:
+			return fault.Refusedf("%s and %s/%s have diverged; merge one into the other, as Stile never forces a push", branch, Remote, branch)
+		}
+	}
+	return fault.Refusedf("%s did not accept %s: %w", Remote, branch, cause)
+}
+
+func (s *Store) network(ctx context.Context, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, networkTimeout)
+	defer cancel()
+	return s.Repo.Exec(ctx, git.Cmd{Args: args, Interactive: true})
+}
