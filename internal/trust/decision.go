@@ -23,6 +23,7 @@ const (
 	Edit    Action = "edit"
 	Revise  Action = "revise"
 	Update  Action = "update"
+	Land    Action = "land"
 )
 
 // Decision is one line of the log. A zero field does not apply to the action.
@@ -47,6 +48,7 @@ type Decision struct {
 	Profile     string            `json:"profile,omitempty"`
 	File        string            `json:"file,omitempty"`
 	Onto        string            `json:"onto,omitempty"`
+	Runner      string            `json:"runner,omitempty"`
 	Tasks       []string          `json:"tasks,omitempty"`
 	Paths       []string          `json:"paths,omitempty"`
 	LimitUSD    *float64          `json:"limit_usd,omitempty"`

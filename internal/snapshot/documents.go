@@ -1,0 +1,111 @@
+package snapshot
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/acceptance"
+	"github.com/stile/stile/internal/artifact"
+	"github.com/stile/stile/internal/check"
+	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/template"
+)
+
+// documents is a run's artifacts, parsed and checked.
+type documents struct {
+	dir      string // the folder that the findings name
+	run      *artifact.Run
+	findings map[string][]agc.Finding
+}
+
+func isArtifact(name string) bool {
+	kind := artifact.KindOf(name)
+	return kind != "" && kind != artifact.KindState
+}
+
+// Checker returns the gate on artifacts for a run, with the contracts of its base.
+func (l *Loader) Checker(ctx context.Context, base state.Base) (check.Checker, string, error) {
+	tip, err := l.Store.BaseTip(ctx, base)
+	if err != nil {
+		return check.Checker{}, "", err
+	}
+	templates, err := l.templates.get(tip, func() (template.Set, error) { return l.Store.Templates(tip) })
+	return check.Checker{Templates: templates, Strict: l.Store.Manifest.Readability.Strict()}, tip, err
+}
+
+func (l *Loader) loadDocuments(ctx context.Context, s *Snapshot, whole bool) error {
+	err := l.readDocuments(ctx, s)
+	if err == nil && (whole || s.WorkPhase() == state.PhaseImplement) {
+		err = l.loadUnits(s)
+	}
+	if fault.KindOf(err) == fault.Usage {
+		*s = Snapshot{Run: s.Run, Files: s.Files, Problem: err.Error()}
+		return nil
+	}
+	return err
+}
+
+func (l *Loader) readDocuments(ctx context.Context, s *Snapshot) error {
+	checker, base, err := l.Checker(ctx, s.State.Base)
+	if err != nil {
+		return err
+	}
+	names := s.Names(isArtifact)
+	docs, err := l.documents.get(base+s.identify(names), func() (documents, error) {
+		raw, err := l.Read(s, names...)
+		if err != nil {
+			return documents{}, err
+		}
+		run := artifact.ParseRun(s.Run.Dir, raw)
+		return documents{s.Run.Dir, run, checker.Run(run)}, nil
+	})
+	if err != nil {
+		return err
+	}
+	s.Checker = checker
+	s.Docs, s.Findings = docs.in(s.Run.Dir)
+	s.Sources = acceptance.Sources{
+		Slug: s.Run.Slug, Patch: s.State.Profile == state.Patch, Run: s.Docs, Test: s.Sealed.Test,
+		Read: func(path string) ([]byte, bool) {
+			content, err := l.Store.Repo.ReadFile(s.Run.Commit, path)
+			return content, err == nil
+		},
+	}
+	raw, err := l.Read(s, AcceptanceFile)
+	if err != nil || !s.Has(AcceptanceFile) {
+		return err
+	}
+	var found []agc.Finding
+	s.Sources.File, found = acceptance.ParseFile(s.Run.Path(AcceptanceFile), raw[AcceptanceFile])
+	s.Findings[AcceptanceFile] = append(found, s.Sources.Findings()...)
+	return nil
+}
+
+// in returns the documents as those of a run's folder, for its snapshot to keep.
+func (d documents) in(dir string) (*artifact.Run, map[string][]agc.Finding) {
+	findings := map[string][]agc.Finding{}
+	maps.Copy(findings, d.findings)
+	if dir == d.dir {
+		return d.run, findings
+	}
+	run := *d.run
+	run.Dir = dir
+	move := strings.NewReplacer(d.dir+"/", dir+"/").Replace
+	for name, found := range findings {
+		found = slices.Clone(found)
+		for i := range found {
+			f := &found[i]
+			f.ID, f.Location, f.What = move(f.ID), move(f.Location), move(f.What)
+			f.Remedy.Run, f.Check.Run, f.Remedy.Edits = move(f.Remedy.Run), move(f.Check.Run), slices.Clone(f.Remedy.Edits)
+			for j := range f.Remedy.Edits {
+				f.Remedy.Edits[j].Path = move(f.Remedy.Edits[j].Path)
+			}
+		}
+		findings[name] = found
+	}
+	return &run, findings
+}

@@ -1,0 +1,240 @@
+package snapshot
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/acceptance"
+	"github.com/stile/stile/internal/artifact"
+	"github.com/stile/stile/internal/git"
+	"github.com/stile/stile/internal/record"
+	"github.com/stile/stile/internal/state"
+)
+
+// Parts is what a gate binds: a digest for each part of its packet. A part
+// with no colon in its name is a file of the run.
+type Parts map[string]string
+
+const (
+	partGate     = "gate:" // the packet of the gate before, so that staleness carries on
+	partPin      = "pin:"  // a pinned, domain or list file
+	partCommands = "run:commands"
+	partDiff     = "run:diff"
+	// partCode is not bound. While it is unchanged so is the diff, which then
+	// need not be computed again.
+	partCode = "hint:code"
+)
+
+// Digest identifies the packet.
+func (p Parts) Digest() string {
+	var listing []string
+	for _, name := range slices.Sorted(maps.Keys(p)) {
+		if name != partCode {
+			listing = append(listing, name, p[name])
+		}
+	}
+	return record.Digest(listing...)
+}
+
+// Differences names the parts that were added, removed or changed.
+func (p Parts) Differences(now Parts) []string {
+	all := Parts{}
+	maps.Copy(all, p)
+	maps.Copy(all, now)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool {
+		return name == partCode || p[name] == now[name]
+	})
+}
+
+// ChangedPaths returns the repository paths behind a gate's changed parts,
+// those of earlier gates included, and whether the code is among them.
+func (s *Snapshot) ChangedPaths(gate *Gate) (paths []string, code bool) {
+	for _, part := range gate.Changed {
+		switch {
+		case part == partDiff:
+			code = true
+		case strings.HasPrefix(part, partPin):
+			paths = append(paths, strings.TrimPrefix(part, partPin))
+		case strings.HasPrefix(part, partGate):
+			for _, earlier := range s.Gates {
+				if earlier.ID < gate.ID {
+					for _, name := range s.PacketFiles(earlier.ID) {
+						paths = append(paths, s.Run.Path(name))
+					}
+				}
+			}
+		case !strings.Contains(part, ":"):
+			paths = append(paths, s.Run.Path(part))
+		}
+	}
+	return paths, code
+}
+
+// PacketFiles lists the run's files that belong to a gate's packet.
+func (s *Snapshot) PacketFiles(id state.GateID) []string {
+	return s.Names(func(name string) bool {
+		switch id {
+		case state.G0:
+			return name == BriefFile || name == SpecFile
+		case state.G1:
+			return name == PlanFile || name == AcceptanceFile || IsWorkItem(name) || name == BriefFile && s.State.Profile == state.Patch
+		case state.G2:
+			return IsReview(name) || name == VerificationFile
+		}
+		return name == ReleaseFile
+	})
+}
+
+// Packet returns what an approval of a gate would bind now.
+func (l *Loader) Packet(ctx context.Context, s *Snapshot, id state.GateID) (Parts, error) {
+	commands := s.approvedCommands()
+	if id == state.G1 {
+		commands = l.Offered()
+	}
+	return l.parts(ctx, s, id, commands, nil)
+}
+
+// Rebind returns a gate's packet as it is now, with the commands as approved.
+func (l *Loader) Rebind(ctx context.Context, s *Snapshot, id state.GateID) (Parts, error) {
+	bound, _ := s.Bound(id)
+	return l.parts(ctx, s, id, s.approvedCommands(), bound)
+}
+
+// parts computes a gate's packet. Known, if given, is an earlier result.
+func (l *Loader) parts(ctx context.Context, s *Snapshot, id state.GateID, commands Commands, known Parts) (Parts, error) {
+	parts := Parts{}
+	for _, name := range s.PacketFiles(id) {
+		parts[name] = s.Files[name].ID
+	}
+	gates := s.State.Profile.Gates()
+	if i := slices.Index(gates, id); i > 0 {
+		bound, _ := s.Bound(gates[i-1])
+		earlier, err := l.parts(ctx, s, gates[i-1], s.approvedCommands(), bound)
+		if err != nil {
+			return nil, err
+		}
+		parts[partGate+string(gates[i-1])] = earlier.Digest()
+	}
+	var err error
+	switch id {
+	case state.G1:
+		parts[partCommands] = record.Digest(commands.Test, commands.Setup)
+		err = l.addPlanParts(s, parts)
+	case state.G2:
+		parts[partCode], parts[partDiff] = s.Code, known[partDiff]
+		if known[partCode] != s.Code {
+			parts[partDiff], err = l.diffDigest(ctx, s)
+		}
+	}
+	return parts, err
+}
+
+// addPlanParts binds work items without their notes and status, which move
+// during the work, and the files that acceptance.yaml pins.
+func (l *Loader) addPlanParts(s *Snapshot, parts Parts) error {
+	names := append(s.Names(IsWorkItem), AcceptanceFile)
+	plan, err := l.plans.get(s.identify(names), func() (sealedPlan, error) {
+		raw, err := l.Read(s, names...)
+		plan := sealedPlan{items: Parts{}}
+		for name, content := range raw {
+			if name == AcceptanceFile {
+				file, _ := acceptance.ParseFile(s.Run.Path(name), content)
+				plan.pinned = file.Pinned()
+			} else {
+				plan.items[name] = record.Digest(string(artifact.ParseWorkItem(content).Canonical()))
+			}
+		}
+		return plan, err
+	})
+	if err != nil {
+		return err
+	}
+	maps.Copy(parts, plan.items)
+	for _, path := range plan.pinned {
+		if parts[partPin+path], err = l.Store.Repo.Lookup(s.Run.Commit + ":" + path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type sealedPlan struct {
+	items  Parts
+	pinned []string
+}
+
+// MergeBase returns the commit from which the run's own changes start.
+func (l *Loader) MergeBase(ctx context.Context, s *Snapshot) (string, error) {
+	tip, err := l.Store.BaseTip(ctx, s.State.Base)
+	if err != nil {
+		return "", err
+	}
+	recorded := s.State.Base.Commit
+	if tip == recorded {
+		return tip, nil
+	}
+	base, err := l.Store.Repo.MergeBase(ctx, tip, s.Run.Commit)
+	if err != nil || !record.IsObjectID(recorded) {
+		return base, err
+	}
+	// A run that its base has merged has no changes left against it, and a
+	// shallow clone may not reach the fork: the recorded commit still shows them.
+	if base == "" || base == s.Run.Commit {
+		return l.Store.Repo.Lookup(recorded)
+	}
+	return base, nil
+}
+
+// WriteDiff writes the run's changes outside the runs folder, as a patch.
+func (l *Loader) WriteDiff(ctx context.Context, s *Snapshot, w io.Writer, options ...string) error {
+	base, err := l.MergeBase(ctx, s)
+	if err != nil {
+		return err
+	}
+	if base == "" {
+		return errors.New(s.Run.Branch + " shares no history with its base; fetch more of it")
+	}
+	return l.Store.WriteDiff(ctx, w, base, s.Run.Commit, options, l.Store.Layout.CodeOnly()...)
+}
+
+// diffDigest identifies the run's diff apart from where in each file it
+// applies, so that it survives a base that moves elsewhere.
+func (l *Loader) diffDigest(ctx context.Context, s *Snapshot) (string, error) {
+	r, w := io.Pipe()
+	go func() { w.CloseWithError(l.WriteDiff(ctx, s, w, "--binary", "--no-renames")) }()
+	hash := sha256.New()
+	for lines, start := bufio.NewReader(r), true; ; {
+		line, err := lines.ReadSlice('\n')
+		switch {
+		case start && bytes.HasPrefix(line, []byte("@@ ")):
+			hash.Write([]byte("@@\n"))
+		case !start || !bytes.HasPrefix(line, []byte("index ")):
+			hash.Write(line)
+		}
+		if start = err == nil; errors.Is(err, io.EOF) {
+			return "sha256:" + hex.EncodeToString(hash.Sum(nil)), nil
+		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return "", err
+		}
+	}
+}
+
+// Changes lists what the run has changed outside the runs folder.
+func (l *Loader) Changes(ctx context.Context, s *Snapshot) (base string, changes []git.Entry, err error) {
+	if base, err = l.MergeBase(ctx, s); err != nil || base == "" {
+		return "", nil, err
+	}
+	changes, err = l.Store.CodeChanges(base, s.Run.Commit)
+	return base, changes, err
+}
+
+// Code returns the digest of the code in a packet of G2.
+func (p Parts) Code() string { return p[partCode] }
