@@ -41,6 +41,7 @@ type Input struct {
 
 	Amend     bool     // the role's artifacts exist, and are to be changed
 	Continue  bool     // the workspace holds an earlier attempt's work
+	Merge     []string // paths that a merge of the base left in conflict, to be resolved
 	Conflicts []string // paths that changed on the run under an earlier attempt
 
 	Findings []agc.Finding // to mend

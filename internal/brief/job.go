@@ -22,6 +22,7 @@ func situation(in Input) []string {
 	add(in.Profile == state.Patch && reviews, "No requirement ids here: omit `Requirement` lines; name areas in Coverage table.")
 	add(in.Amend, "Amendment: artifacts exist already. Edit in place, address every note under Data, keep ids and all else.")
 	add(in.Continue, "Workspace holds earlier attempt's work. Continue from there; never start over.")
+	add(len(in.Merge) > 0, "Base branch merged into workspace. Resolve every file marked unmerged: keep intent of both sides, remove conflict markers, change nothing else.")
 	add(len(in.Conflicts) > 0, "Files marked conflict changed on run during earlier attempt. Read current content, redo work on top, keep others' changes.")
 	add(len(in.Findings) > 0 && builds, "Work sent back. Fix every finding under Data, then rerun all checks.")
 	add(len(in.Findings) > 0 && !builds, "Artifact bounced. Mend every finding under Data in place; keep sound parts.")
@@ -56,6 +57,7 @@ func facts(in Input, otherInputs []string) string {
 	add("whole diff", diffCommand(in.DiffBase, in.DiffPaths))
 	add("diff since last round", diffCommand(in.LastJudged, in.DiffPaths))
 	add("engine will run", in.Checks...)
+	add("unmerged", in.Merge...)
 	add("conflict", in.Conflicts...)
 	return b.String()
 }
