@@ -1,0 +1,282 @@
+package decision
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/acceptance"
+	"github.com/stile/stile/internal/artifact"
+	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/manifest"
+	"github.com/stile/stile/internal/record"
+	"github.com/stile/stile/internal/snapshot"
+	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/surface"
+	"github.com/stile/stile/internal/trust"
+)
+
+// Draft describes a new run. It needs an Intent or a Brief; the rest has defaults.
+type Draft struct {
+	Intent string // a line or a paragraph, which becomes the brief
+	Brief  []byte // an intent-brief.md
+	// BriefPath is where Brief came from, for its findings to name.
+	BriefPath string
+
+	Slug    string        // made from the title
+	Profile state.Profile // the brief's, else patch
+	Base    string        // the branch that is checked out
+	Checks  []string      // commands that the change must make pass
+	Surface []string      // the whole repository
+	// BudgetUSD is the manifest's if nil.
+	BudgetUSD *float64
+	// Key makes staging safe to repeat: a run with the same key is not made again.
+	Key string
+
+	// Files are more files for the run's folder, such as a finished spec.
+	Files map[string][]byte
+	// Source and Ref say where the request came from.
+	Source, Ref string
+}
+
+// Staged is a run that has been staged.
+type Staged struct {
+	*snapshot.Snapshot
+	// Existed is set when the same request had been staged before.
+	Existed bool
+	// Warnings are what the person should know, as sentences.
+	Warnings []string
+}
+
+// Stage makes a run's branch, with its brief and its state, and starts nothing.
+func (d *Desk) Stage(ctx context.Context, in Draft) (Staged, error) {
+	base, warnings, err := d.base(ctx, in.Base)
+	if err != nil {
+		return Staged{}, err
+	}
+	files, err := d.compose(ctx, &in, base)
+	if err != nil {
+		return Staged{}, err
+	}
+	for {
+		if s, err := d.existing(ctx, in, files); s != nil || err != nil {
+			return Staged{Snapshot: s, Existed: true}, err
+		}
+		run, err := d.create(ctx, in, base, files)
+		if errors.Is(err, record.ErrMoved) {
+			continue
+		} else if err != nil {
+			return Staged{}, err
+		}
+		s, err := d.loader.Load(ctx, run)
+		return Staged{Snapshot: s, Warnings: warnings}, err
+	}
+}
+
+// base returns where a new run starts.
+func (d *Desk) base(ctx context.Context, ref string) (base state.Base, warnings []string, err error) {
+	repo := d.store.Repo
+	current, err := repo.CurrentBranch(ctx)
+	if err != nil {
+		return base, nil, err
+	}
+	base.Ref = strings.TrimPrefix(cmp.Or(ref, current), "refs/heads/")
+	if base.Commit, err = repo.Lookup(cmp.Or(ref, "HEAD") + "^{commit}"); err != nil {
+		return base, nil, err
+	}
+	// A branch of the remote stands for the branch of that name.
+	if name, ok := strings.CutPrefix(base.Ref, record.Remote+"/"); ok && base.Commit != "" {
+		base.Ref = name
+	}
+	tip, err := d.store.Tip(ctx, base.Ref)
+	switch base.Commit = cmp.Or(base.Commit, tip); {
+	case err != nil:
+		return base, nil, err
+	case base.Commit == "" && ref == "":
+		return base, nil, fault.Usagef("the repository has no commits yet; a run needs one to start from")
+	case base.Commit == "":
+		return base, nil, fault.Usagef("--base: git knows no commit %q", ref)
+	case strings.HasPrefix(base.Ref, d.store.Layout.BranchPrefix) && ref == "":
+		return base, nil, fault.Refusedf("%s, the branch of another run, is checked out; say with --base where the new run starts", base.Ref)
+	case tip == "" || base.Ref == "HEAD":
+		// A commit that is on no branch of its own is to be merged into the default one.
+		base.Ref = base.Commit
+		if on, _ := repo.IsAncestor(ctx, base.Commit, d.store.Default.Commit); on {
+			base.Ref = d.store.Default.Name
+		}
+	}
+	if ref == "" && !repo.Bare {
+		if changed, err := repo.Run(ctx, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty"); err == nil && changed != "" {
+			warnings = append(warnings, "you have uncommitted changes; the run starts from your last commit and will not see them")
+		}
+	}
+	return base, warnings, nil
+}
+
+// compose fills in the draft's defaults and returns the run's first files.
+func (d *Desk) compose(ctx context.Context, in *Draft, base state.Base) (map[string][]byte, error) {
+	if err := in.validate(); err != nil {
+		return nil, err
+	}
+	checker, _, err := d.loader.Checker(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	if in.Brief == nil {
+		in.Brief = briefOf(*in, checker.Templates)
+	}
+	in.Brief, _ = checker.Fix(snapshot.BriefFile, in.Brief)
+	faults := slices.DeleteFunc(checker.File(snapshot.BriefFile, in.Brief), func(f agc.Finding) bool { return !f.Blocks() })
+	name := cmp.Or(in.BriefPath, snapshot.BriefFile)
+	for i := range faults {
+		faults[i].Location = name + strings.TrimPrefix(faults[i].Location, snapshot.BriefFile)
+	}
+	if err := malformed(name, in.Brief, faults); err != nil {
+		return nil, err
+	}
+	brief := artifact.ParseBrief(in.Brief)
+	title := cmp.Or(titleOf(in.Intent), brief.Title, in.Slug)
+	if in.Profile == "" {
+		if in.Profile, err = state.ParseProfile(cmp.Or(brief.Profile, string(state.Patch))); err != nil {
+			return nil, err
+		}
+	}
+	if in.Slug == "" {
+		in.Slug = slugOf(title)
+	}
+	if err := state.ValidSlug(in.Slug); err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{snapshot.BriefFile: in.Brief}
+	if in.Profile == state.Patch {
+		files[snapshot.TasksDir+"01-"+in.Slug+".yaml"] = workItemOf(*in, cmp.Or(title, in.Slug), checker.Templates)
+		files[snapshot.AcceptanceFile] = acceptance.PatchFile(in.Checks)
+	}
+	maps.Copy(files, in.Files)
+	return files, nil
+}
+
+func (in *Draft) validate() error {
+	in.Intent = strings.TrimSpace(in.Intent)
+	switch {
+	case in.Intent == "" && in.Brief == nil:
+		return fault.Usagef(`say what the change is for, as in: stile new "fix the off-by-one in Paginate"; or give --brief`)
+	case in.Intent != "" && in.Brief != nil:
+		return fault.Usagef("give an intent or --brief, not both")
+	case slices.ContainsFunc(in.Checks, func(check string) bool { return strings.TrimSpace(check) == "" }):
+		return fault.Usagef("--check needs a command")
+	}
+	for _, entry := range in.Surface {
+		if err := surface.Valid(entry); err != nil {
+			return fault.Usagef("--surface: %w", err)
+		}
+	}
+	if in.BudgetUSD != nil {
+		return validBudget(*in.BudgetUSD)
+	}
+	return nil
+}
+
+// existing returns the run that an earlier staging of the same request made, or
+// nil. Any other use of the slug is refused.
+func (d *Desk) existing(ctx context.Context, in Draft, files map[string][]byte) (*snapshot.Snapshot, error) {
+	if in.Key != "" {
+		runs, err := d.store.List(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range runs {
+			raw, _ := d.store.Repo.ReadFile(run.Commit, run.Path(record.StateFile))
+			if st, err := state.Parse(raw); err == nil && st.Intake.ClientKey == in.Key {
+				return d.loader.Load(ctx, run)
+			}
+		}
+	}
+	run, taken, err := d.store.Locate(ctx, in.Slug)
+	if err != nil || !taken {
+		return nil, err
+	}
+	if s, err := d.loader.Load(ctx, run); err == nil && s.Problem == "" && s.State.Staged() && in.Key == "" && s.State.Profile == in.Profile {
+		stored, err := d.loader.Read(s, slices.Collect(maps.Keys(files))...)
+		if err == nil && maps.EqualFunc(stored, files, slices.Equal) {
+			return s, nil
+		}
+	}
+	return nil, fault.Refusedf(`the slug %s is taken; choose another with --slug, or see that run with "stile show %[1]s"`, in.Slug)
+}
+
+func (d *Desk) create(ctx context.Context, in Draft, base state.Base, files map[string][]byte) (record.Run, error) {
+	run, m := d.store.At(in.Slug, base.Commit), d.store.Manifest
+	if id, err := d.store.Repo.Lookup(base.Commit + ":" + run.Dir); err != nil || id != "" {
+		return run, cmp.Or(err, fault.Refusedf("the slug %s is taken: %s has the folder %s; choose another with --slug", in.Slug, base.Ref, run.Dir))
+	}
+	st := state.State{
+		Run: run.Slug, Branch: run.Branch, Phase: state.PhasePaused, PausedReason: state.ReasonStaged, Profile: in.Profile,
+		Intake: state.Intake{Source: cmp.Or(in.Source, "cli"), Ref: in.Ref, ClientKey: in.Key, StagedBy: d.Person.Name},
+		Base:   base, Owner: cmp.Or(d.Person.Email, d.Person.Name),
+		Budget: state.Budget{LimitUSD: cmp.Or(in.BudgetUSD, &m.BudgetUSD)},
+	}
+	if m.Billing == manifest.Subscription {
+		st.Budget.JobLimit = m.BudgetJobs
+	}
+	line := d.newLine(trust.Stage, base.Commit, 0)
+	line.Profile, line.LimitUSD, line.JobLimit = string(in.Profile), st.Budget.LimitUSD, st.Budget.JobLimit
+	subject := state.Subject{Slug: run.Slug, Verb: state.VerbStaged, By: d.Person.Name, ClientKey: in.Key}
+	change := record.Change{Message: subject.String(), Author: d.Person, Sign: d.signCommits}
+	for name, content := range files {
+		change.Put(run.Path(name), content)
+	}
+	raw, err := state.New(st)
+	if err != nil {
+		return run, fmt.Errorf("write %s: %w", record.StateFile, err)
+	}
+	log, err := trust.Append(nil, run.Slug, line, d.signer)
+	if err != nil {
+		return run, err
+	}
+	change.Put(run.Path(record.StateFile), raw)
+	change.Put(run.Path(record.LogFile), log)
+	return d.store.Write(ctx, run, change)
+}
+
+// Arm starts a staged run. Runner, if given, is kept as the one to use where
+// the manifest names none.
+func (d *Desk) Arm(ctx context.Context, slug, runner string) (*snapshot.Snapshot, error) {
+	return d.decide(ctx, slug, trust.Arm, func(w *draft) error {
+		if !w.st.Staged() {
+			return fault.Refusedf(`%s is not staged, so it needs no arming; "stile inbox" shows what it waits for`, slug)
+		}
+		if w.st.Profile == state.Patch {
+			if why := stub(w.s.Docs.Items); why != "" {
+				return fault.Refusedf(`%s cannot be armed: %s; complete it with "stile edit"`, slug, why)
+			}
+		}
+		w.line.Runner, w.subject.Verb, w.follow = runner, state.VerbArmed, true
+		return nil
+	})
+}
+
+// stub says why a patch run's work items are not fit to be built, or returns "".
+func stub(items []*artifact.WorkItem) string {
+	if len(items) == 0 {
+		return "it has no work item"
+	}
+	for _, item := range items {
+		switch {
+		case item.Err != nil:
+			return fmt.Sprintf("%s: %v", item.Path, item.Err)
+		case strings.TrimSpace(item.Scope) == "" || strings.HasPrefix(item.Scope, "Fill in what to build"):
+			return item.Path + " has no scope"
+		case len(item.Surface) == 0:
+			return item.Path + " has no file_contact_surface"
+		case len(item.AcceptanceTests) == 0:
+			return item.Path + " has no acceptance_tests"
+		}
+	}
+	return ""
+}
