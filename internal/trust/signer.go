@@ -101,12 +101,12 @@ func fromPublicFile(path string, public ssh.PublicKey) (*Signer, error) {
 	why := path + " has no private key beside it"
 	if sibling, ok := strings.CutSuffix(path, ".pub"); ok {
 		if raw, err := textfile.Read(sibling); err == nil {
-			private, err := ssh.ParsePrivateKey(raw)
-			if err != nil {
+			switch private, err := ssh.ParsePrivateKey(raw); {
+			case err != nil:
 				why = unusable(sibling, err)
-			} else if sameKey(private.PublicKey(), public) {
+			case sameKey(private.PublicKey(), public):
 				return &Signer{public: public, private: private}, nil
-			} else {
+			default:
 				why = sibling + " is not the private half of " + path
 			}
 		}

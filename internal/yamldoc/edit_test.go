@@ -120,6 +120,13 @@ func TestEditsThatDoNotFit(t *testing.T) {
 	}
 }
 
+func TestLayoutThatCannotBeEditedIsRefused(t *testing.T) {
+	t.Parallel()
+	if out, err := tryEdit("? a\n", set(1, "b")); err == nil || !strings.Contains(err.Error(), "cannot edit this layout safely") {
+		t.Errorf("got %q, %v", out, err)
+	}
+}
+
 func TestManyEditsOnOneLongLine(t *testing.T) {
 	t.Parallel()
 	const items = 20_000
