@@ -106,7 +106,7 @@ func TestRefusals(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
 		"jobs: 1\nbudgt_usd: 5":                        `stile.yaml:2: unknown key "budgt_usd" (did you mean "budget_usd"?)`,
-		"roles:\n  reviewer:\n    modle: x":            `stile.yaml:3: roles.reviewer: unknown key "modle" (did you mean "model"?)`,
+		"roles:\n  reviewer:\n    mdel: x":             `stile.yaml:3: roles.reviewer: unknown key "mdel" (did you mean "model"?)`,
 		"roles: {judge: {}}":                           `roles: unknown key "judge" (known: analyst, architect,`,
 		"jobs: 1\njobs: 2":                             `stile.yaml:2: key "jobs" appears twice`,
 		"jobs: 1\n\ttest: x":                           `stile.yaml:2: `,
@@ -176,11 +176,12 @@ test: true
 setup: "! false"
 jobs: 010
 push: yes
+budget_usd: "7.5"
 roles:
   ops: &base {runner: codex, model: 4.10}
   reviewer: {<<: *base, model: other}
 `}.mustLoad(t)
-	equal(t, "values", []any{m.Test, m.Setup, m.Jobs, m.Push}, []any{"true", "! false", 10, true})
+	equal(t, "values", []any{m.Test, m.Setup, m.Jobs, m.Push, m.BudgetUSD}, []any{"true", "! false", 10, true, 7.5})
 	equal(t, "roles", m.Roles, map[state.Role]Role{state.Ops: {Runner: "codex", Model: "4.10"}, state.Reviewer: {Runner: "codex", Model: "other"}})
 }
 

@@ -114,10 +114,10 @@ func names[T ~string](list []T) []string {
 	return out
 }
 
-// number returns v's value if it is a finite number. It is always read as
-// decimal: YAML alone would take 020 for 16.
+// number returns v's value if it is a finite number, in quotes or not. It is
+// always read as decimal: YAML alone would take 020 for 16.
 func (v value) number() (float64, bool) {
-	if v.null() || v.node.Kind != yaml.ScalarNode || v.node.ShortTag() == "!!str" {
+	if v.null() || v.node.Kind != yaml.ScalarNode {
 		return 0, false
 	}
 	n, err := strconv.ParseFloat(strings.ReplaceAll(v.node.Value, "_", ""), 64)

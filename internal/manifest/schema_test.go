@@ -144,7 +144,7 @@ func probes(original any, schema *jsonschema.Schema) []any {
 	}
 	list := []any{nil, []any{[]any{}}}
 	if _, number := original.(json.Number); number {
-		list = append(list, -1, 0, 0.5, "1")
+		list = append(list, -1, 0, 0.5, "one")
 	}
 	if schema.Minimum != nil && schema.Maximum != nil {
 		low, high := schema.Minimum.Num().Int64(), schema.Maximum.Num().Int64()
