@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func (a *app) setupCommands() []*cobra.Command { return nil }
+func (a *app) setupCommands() []*cobra.Command {
+	return []*cobra.Command{a.initCommand(), a.doctorCommand(), a.approversCommand()}
+}
