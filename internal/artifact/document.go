@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -69,7 +70,7 @@ func ParseDocument(raw []byte) *Document {
 	if err == nil {
 		d.Err = d.Markdown.Err
 	}
-	d.Passages = make([]Passage, 0, 2*len(d.Markdown.Blocks))
+	d.Passages = make([]Passage, 0, countLeaves(d.Markdown.Blocks))
 	d.addPassages(d.Markdown.Blocks, nil, false)
 	d.findSections()
 	return d
@@ -179,21 +180,27 @@ func (d *Document) between(heading *Passage, end int) string {
 // Key is the form in which names are compared: lower case, composed accents,
 // and one space for each run of anything but letters and digits.
 func Key(name string) string {
-	var b strings.Builder
-	b.Grow(len(name))
-	gap := false
-	for _, r := range norm.NFC.String(name) {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			gap = b.Len() > 0
-			continue
+	var buffer [64]byte
+	key, gap := buffer[:0], false
+	for _, c := range []byte(name) {
+		switch {
+		case c >= utf8.RuneSelf:
+			return unicodeKey(name)
+		case !isWordByte(c) || c == '_':
+			gap = len(key) > 0
+		case gap:
+			key, gap = append(key, ' ', c|0x20), false
+		default:
+			key = append(key, c|0x20)
 		}
-		if gap {
-			b.WriteByte(' ')
-		}
-		b.WriteRune(unicode.ToLower(r))
-		gap = false
 	}
-	return b.String()
+	return string(key)
+}
+
+func unicodeKey(name string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(norm.NFC.String(name)), func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || unicode.Is(unicode.Variation_Selector, r)
+	}), " ")
 }
 
 // Brief is an intent-brief.md.

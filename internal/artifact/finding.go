@@ -14,11 +14,12 @@ type Finding struct {
 	Title     string
 	Plausible bool // its author could not prove it
 
-	Where, Scenario, Requirement, Fix string // without markup
-	Criterion                         string // an id, or defect, intent or none
-	Case                              string
-	Check                             string // a command, exactly as written
-	At                                int
+	Where                      string // without markup
+	Scenario, Requirement, Fix string // source text, on one line
+	Criterion                  string // an id, or defect, intent or none
+	Case                       string
+	Check                      string // a command, exactly as written
+	At                         int
 }
 
 // Severity is a finding's weight. Zero means that its heading gives none that can be read.
@@ -148,15 +149,16 @@ func (r *Review) readField(f *Finding, p *Passage) {
 			*field = value(p)
 		}
 	}
+	source := func(p *Passage) string { return r.Markdown.Joined(p.Text()) }
 	switch p.Label.Key {
 	case "where":
 		set(&f.Where, r.value)
 	case "failure scenario":
-		set(&f.Scenario, r.value)
+		set(&f.Scenario, source)
 	case "requirement":
-		set(&f.Requirement, r.value)
+		set(&f.Requirement, source)
 	case "fix":
-		set(&f.Fix, r.value)
+		set(&f.Fix, source)
 	case "case":
 		set(&f.Case, r.value)
 	case "criterion":

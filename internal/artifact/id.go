@@ -13,27 +13,51 @@ const IDPattern = `\b(?:R\d+|AC\d+\.\d+|ADR-\d+)\b`
 // Citations yields the offset and text of each id in text.
 func Citations(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		// Every id holds a digit, and digits are rarer than the letters before them.
-		for i := 1; i < len(text); i++ {
-			if text[i]-'0' > 9 {
-				continue
+		// Every id has an R or a C just before its number, and searching for a byte is fast.
+		next := func(letter byte, from int) int {
+			if n := strings.IndexByte(text[from:], letter); n >= 0 {
+				return from + n
 			}
-			start, end := -1, i+digits(text[i:])
-			switch before := text[:i]; {
-			case strings.HasSuffix(before, "R"):
-				start = i - len("R")
-			case strings.HasSuffix(before, "ADR-"):
-				start = i - len("ADR-")
-			case strings.HasSuffix(before, "AC") && strings.HasPrefix(text[end:], ".") && digits(text[end+1:]) > 0:
-				start, end = i-len("AC"), end+1+digits(text[end+1:])
-			}
-			whole := start >= 0 && (start == 0 || !isWordByte(text[start-1])) && (end == len(text) || !isWordByte(text[end]))
-			if whole && !yield(start, text[start:end]) {
+			return len(text)
+		}
+		for r, c := next('R', 0), next('C', 0); r != c; {
+			at := min(r, c)
+			if start, end, ok := idAround(text, at); ok && !yield(start, text[start:end]) {
 				return
 			}
-			i = end
+			if at == r {
+				r = next('R', r+1)
+			} else {
+				c = next('C', c+1)
+			}
 		}
 	}
+}
+
+// idAround returns the id, if there is one, whose last letter is at an offset.
+func idAround(text string, at int) (start, end int, ok bool) {
+	start, end = at, at+1
+	number := func() bool {
+		n := digits(text[end:])
+		end += n
+		return n > 0
+	}
+	then := func(mark string) bool {
+		found := strings.HasPrefix(text[end:], mark)
+		if found {
+			end++
+		}
+		return found
+	}
+	switch {
+	case strings.HasSuffix(text[:end], "AC"):
+		start, ok = at-1, number() && then(".") && number()
+	case strings.HasSuffix(text[:end], "ADR"):
+		start, ok = at-2, then("-") && number()
+	default:
+		ok = text[at] == 'R' && number()
+	}
+	return start, end, ok && (start == 0 || !isWordByte(text[start-1])) && (end == len(text) || !isWordByte(text[end]))
 }
 
 // Cited returns the ids in text, each once, in order of first mention.

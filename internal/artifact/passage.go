@@ -42,6 +42,18 @@ func (p *Passage) isHeading() bool { return p.Level > 0 && p.Level != boldLevel 
 // boldLevel is the Level of a bold line that stands alone.
 const boldLevel = 7
 
+// countLeaves estimates how many passages blocks hold.
+func countLeaves(blocks []*markdown.Block) int {
+	const preambleLines = 8
+	n := preambleLines
+	for _, b := range blocks {
+		if n++; b.Kind == markdown.List {
+			n += 2 * len(b.Children)
+		}
+	}
+	return n
+}
+
 func (d *Document) addPassages(blocks []*markdown.Block, item *markdown.Block, ordered bool) {
 	for i, b := range blocks {
 		p := Passage{Block: b, Start: b.Start, Lines: b.Lines, Item: item, Ordered: ordered}
@@ -132,7 +144,7 @@ func (d *Document) looksLikeHeading(line markdown.Span, item *markdown.Block) bo
 
 func (d *Document) markImproperHeading(p *Passage) {
 	line := p.Lines[0]
-	if p.Label.Value(d) != "" || !d.looksLikeHeading(line, p.Item) {
+	if !d.looksLikeHeading(line, p.Item) || p.Label.Value(d) != "" {
 		return
 	}
 	text := d.Markdown.Text(line)
@@ -140,7 +152,9 @@ func (d *Document) markImproperHeading(p *Passage) {
 	if hashes := len(text) - len(strings.TrimLeft(text, "#")); hashes > 0 {
 		p.Level, p.Lines = hashes, []markdown.Span{{Start: line.Start + hashes, End: line.End}}
 	}
-	p.Name = d.Markdown.Plain(p.Lines)
+	if p.Name = strings.Trim(text, "*# "); strings.ContainsAny(p.Name, "`_[<&") {
+		p.Name = d.Markdown.Plain(p.Lines)
+	}
 }
 
 // hiddenLines returns a test for offsets inside a comment or code span that

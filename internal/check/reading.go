@@ -65,7 +65,7 @@ func (s *subject) humanFacing() []reading {
 func (s *subject) read(passages []artifact.Passage) []paragraph {
 	var paragraphs []paragraph
 	for i := range passages {
-		if p := &passages[i]; p.IsProse() {
+		if p := &passages[i]; p.IsProse() && s.doc.Markdown.Source[p.Start] != '|' {
 			if text := prose.Read(s.doc.Markdown, p.Text()); len(text) > 0 {
 				paragraphs = append(paragraphs, paragraph{p, text})
 			}

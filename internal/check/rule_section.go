@@ -64,6 +64,7 @@ func missingSections(s *subject) {
 				if p.Label.Key != "" || artifact.Key(text) != artifact.Key(name) {
 					text = name
 				}
+				line.End = line.Start + len(strings.TrimRight(s.doc.Markdown.Text(line), " \t"))
 				f.edit = &artifact.Edit{Span: line, Text: "## " + text}
 			}
 			continue

@@ -91,7 +91,7 @@ func (w *writer) plan() {
 		w.line("%s\n\n```go\n// %s\nfunc %s(ctx context.Context, id string) (*Result, error)\n```\n", w.text(3), w.plain(), w.symbol())
 	}
 	w.line("## Decisions (ADRs)\n")
-	for n := 1; n <= 7; n++ {
+	for n := 1; n <= 9; n++ {
 		w.line("### ADR-%d: %s\n\n- **Choice:** %s\n- **Rejected:** %s %s\n- **Consequences:** %s %s\n",
 			n, w.title(), w.text(3), w.plain(), w.text(1), w.plain(), w.text(1))
 	}
@@ -99,13 +99,13 @@ func (w *writer) plan() {
 	for r := 1; r <= requirements; r++ {
 		w.line("| R%d | 01-core |", r)
 	}
-	w.line("\n## Risks\n\n%s", w.list(18))
+	w.line("\n## Risks\n\n%s", w.list(22))
 }
 
 func (w *writer) review() {
 	w.line("# Review Report: 01-core\n\n**Verdict:** request-changes\n**Round:** 1 of 3\n**Diff reviewed:** commit %07x\n", w.rand.Uint32()>>4)
 	w.line("## Findings\n")
-	for n := 1; n <= 13; n++ {
+	for n := 1; n <= 14; n++ {
 		w.line("### F%d — %s — %s\n\n- **Where:** `%s`\n- **Failure scenario:** %s\n- **Requirement:** R%d\n- **Fix:** %s\n",
 			n, w.pick("blocking|major|minor"), w.title(), w.cite(), w.text(5), 1+n%requirements, w.sentence())
 	}
@@ -125,9 +125,9 @@ func (w *writer) verification() {
 	}
 	for n := range requirements * criteriaEach {
 		w.line("\n### E%d — AC%d.%d\n\n```text\n$ go test ./internal/store -run Test%s\nok  example/internal/store  0.%03ds\n```\n\n%s",
-			n+1, 1+n/criteriaEach, 1+n%criteriaEach, w.symbol(), w.rand.IntN(1000), w.sentence())
+			n+1, 1+n/criteriaEach, 1+n%criteriaEach, w.symbol(), w.rand.IntN(1000), w.text(2))
 	}
 	w.line("")
-	w.section("Beyond the happy path", w.plain()+"\n\n"+w.list(8))
+	w.section("Beyond the happy path", w.plain()+"\n\n"+w.list(4))
 	w.line("## Gaps\n\n%s %s", w.plain(), w.text(2))
 }

@@ -162,8 +162,12 @@ func (d *Document) Verbatim(runs []Inline, offset int) bool {
 // Plain returns lines as a reader sees them: on one line, without markup.
 func (d *Document) Plain(lines []Span) string {
 	if len(lines) == 1 {
-		if s := d.Text(lines[0]); !hasMarkup(s) {
+		s := d.Text(lines[0])
+		if !hasMarkup(s) {
 			return Decode(s)
+		}
+		if code := strings.Trim(s, "`"); len(code) == len(s)-2 && s[0] == '`' && s[len(s)-1] == '`' && !strings.Contains(code, "`") {
+			return strings.TrimSpace(code)
 		}
 	}
 	var b strings.Builder

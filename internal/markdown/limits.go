@@ -3,6 +3,7 @@ package markdown
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
@@ -70,6 +71,9 @@ type tableLimit struct{}
 
 func (tableLimit) Transform(p *ast.Paragraph, reader text.Reader, ctx parser.Context) {
 	for _, segment := range p.Source() {
+		if segment.Len() < 2*MaxColumns || !strings.Contains("|-:", string(reader.Source()[segment.Start])) {
+			continue
+		}
 		line := bytes.Trim(reader.Source()[segment.Start:segment.Stop], "| \t\n")
 		if len(bytes.TrimLeft(line, "|-: \t")) == 0 && bytes.Count(line, []byte("|")) >= MaxColumns {
 			recordBreach(ctx, segment.Start, "a table has more columns than the limit of %d", MaxColumns)

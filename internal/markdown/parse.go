@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"strings"
 	"sync"
 
@@ -28,13 +29,37 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 			util.Prioritized(parser.NewHTMLBlockParser(), 900),
 			util.Prioritized(parser.NewParagraphParser(), 1000),
 		),
+		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](skipInlines{}, 100)),
 		parser.WithParagraphTransformers(
 			util.Prioritized[parser.ParagraphTransformer](tableLimit{}, 50),
-			util.Prioritized[parser.ParagraphTransformer](parser.LinkReferenceParagraphTransformer, 100),
+			util.Prioritized[parser.ParagraphTransformer](linkDefinitions{}, 100),
 		),
 		parser.WithExtensions(extension.NewTableParser()),
 	)
 })
+
+// skipInlines takes a block's whole content at its first character, since
+// goldmark would otherwise scan it and make a node of every line.
+type skipInlines struct{}
+
+func (skipInlines) Trigger() []byte { return []byte(" !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~") }
+
+func (skipInlines) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
+	for range parent.(ast.BlockNode).Source() {
+		block.AdvanceLine()
+	}
+	return parser.Nil
+}
+
+// linkDefinitions spares most paragraphs the reader that goldmark makes to look for definitions.
+type linkDefinitions struct{}
+
+func (linkDefinitions) Transform(p *ast.Paragraph, reader text.Reader, ctx parser.Context) {
+	lines := p.Source()
+	if len(lines) > 0 && bytes.Contains(reader.Source()[lines[0].Start:lines[0].Stop], []byte("]:")) {
+		parser.LinkReferenceParagraphTransformer.Transform(p, reader, ctx)
+	}
+}
 
 // Parse reads UTF-8 text with LF line ends, as textfile.Decode gives it. Every
 // text is Markdown, so only a limit can stop it: see Document.Err.

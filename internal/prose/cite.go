@@ -8,7 +8,8 @@ import (
 // "read/write/execute", "24/7" and "Node.js" are none.
 func (w Word) IsPath() bool {
 	text := w.Text
-	if !strings.ContainsAny(text, "./") || strings.Contains(text, "://") || strings.ContainsAny(text, " @") {
+	if strings.IndexByte(text, '.') < 0 && strings.IndexByte(text, '/') < 0 ||
+		strings.Contains(text, "://") || strings.ContainsAny(text, " @") {
 		return false
 	}
 	text, _, _ = strings.Cut(text, ":")

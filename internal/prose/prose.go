@@ -53,7 +53,7 @@ func Read(doc *markdown.Document, lines []markdown.Span) Paragraph {
 	r.source = doc.Source[r.base:lines[len(lines)-1].End]
 	r.masked = mask(doc, lines)
 	r.quotes = findQuotations(r.masked)
-	r.words = make([]Word, 0, min(len(r.source)/5+1, 1<<10))
+	r.words = make([]Word, 0, strings.Count(r.masked, " ")+1)
 	for at := 0; at < len(r.masked); {
 		at = r.token(at)
 	}
