@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,7 +25,7 @@ func engine(t *testing.T, repo *git.Repo, spec job.Spec, wrapper ...string) *exe
 	must(t, err)
 	text, err := json.Marshal(spec)
 	must(t, err)
-	argv := append(wrapper, self)
+	argv := slices.Concat(wrapper, []string{self})
 	cmd := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = repo.Dir, append(os.Environ(), specVariable+"="+string(text))
 	return cmd

@@ -53,6 +53,18 @@ func TestSandbox(t *testing.T) {
 	}
 }
 
+func TestSandboxWithoutACacheFolder(t *testing.T) {
+	testenv.Program(t, "bwrap")
+	t.Setenv("XDG_CACHE_HOME", os.DevNull)
+	repo := open(t, testenv.Repo(t, nil))
+	spec := agent(repo, "fix/1", `touch "$OUT"; rm -rf .git; git rev-parse || pwd >where`)
+	spec.Sandbox = proc.Bubblewrap
+	where, err := repo.ReadFile(execute(t, repo, spec).Tree, "where")
+	if _, statErr := os.Stat(outFile(repo)); statErr == nil || !strings.HasPrefix(string(where), repo.StileDir()) {
+		t.Errorf("ran in %q (%v), or reached the real repository", where, err)
+	}
+}
+
 func TestChildrenInTheSandbox(t *testing.T) {
 	repo := newRepo(t)
 	testenv.Program(t, "bwrap")

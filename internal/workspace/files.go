@@ -30,11 +30,11 @@ func ensureDir(path string) error {
 	return os.Mkdir(path, 0o755)
 }
 
-// reclaim is os.Lstat, but also lets the owner read a file and use a folder again.
-func reclaim(path string) (fs.FileInfo, error) {
+// reclaim lets the owner read a file, or use a folder, that a job has closed.
+func reclaim(path string) error {
 	info, err := os.Lstat(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var needed fs.FileMode
 	if info.IsDir() {
@@ -42,10 +42,10 @@ func reclaim(path string) (fs.FileInfo, error) {
 	} else if info.Mode().IsRegular() {
 		needed = 0o400
 	}
-	if info.Mode()&needed != needed {
-		err = os.Chmod(path, info.Mode()|needed)
+	if info.Mode()&needed == needed {
+		return nil
 	}
-	return info, err
+	return os.Chmod(path, info.Mode()|needed)
 }
 
 // removeAll is os.RemoveAll, also for read-only folders such as a Go module cache,

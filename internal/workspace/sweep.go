@@ -59,7 +59,7 @@ func sweep(root string, tracked layout, kept map[string]stamp) (intact bool, err
 // rights to a folder that a job has closed.
 func walk(root, prefix string, visit func(name string, entry fs.DirEntry) (enter bool, err error)) error {
 	dir := filepath.Join(root, prefix)
-	if _, err := reclaim(dir); err != nil {
+	if err := reclaim(dir); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(dir)

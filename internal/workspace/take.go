@@ -78,7 +78,7 @@ func (w *Workspace) take(ctx context.Context, c *checkout, ignoreRules []string)
 		}
 	}
 	for _, name := range present {
-		if _, err := reclaim(filepath.Join(c.dir, name)); err != nil {
+		if err := reclaim(filepath.Join(c.dir, name)); err != nil {
 			return taken, err
 		}
 	}
