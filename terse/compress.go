@@ -20,6 +20,9 @@ func Compress(text string) (string, error) {
 	// Spacing can decide what is markup, as between a link's brackets. Where
 	// tidying would tip that balance, the text stays as it is.
 	tidied := d.tidy(text)
+	if tidied == text {
+		return text, nil
+	}
 	if lost, err := Floor(text, tidied); err == nil && len(lost) == 0 {
 		return tidied, nil
 	}

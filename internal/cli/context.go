@@ -52,6 +52,9 @@ Nothing is written while a hand-written file is in the way. Exits 1 on any findi
 			if err != nil {
 				return err
 			}
+			if verify {
+				return a.answerContext(format, result, "")
+			}
 			return a.answerContext(format, result, fmt.Sprintf(" written=%d", len(result.Written)))
 		},
 	}

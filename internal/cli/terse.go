@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/render"
 	"github.com/stile/stile/terse"
@@ -144,6 +145,8 @@ files below folders, or of standard input.`,
 
 func textFormatFlag(cmd *cobra.Command, name *string) {
 	cmd.Flags().StringVar(name, "format", string(render.Text), "print findings as `FORMAT`: "+strings.Join(render.Formats(), ", "))
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(render.Formats(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func passOrFail(findings int) string {
@@ -156,7 +159,11 @@ func passOrFail(findings int) string {
 // answerText prints the response of a check on text, and for people a last line
 // that sums it up.
 func (a *app) answerText(format render.Format, response agc.Response, source func(path string) []byte, summary string) error {
-	if err := render.Write(a.Out, format, response, render.Options{Source: source, Color: wantsColor(a.Out)}); err != nil {
+	options := render.Options{Source: source, Color: wantsColor(a.Out), Explain: func(class string) string {
+		rule, _ := check.Lookup(class)
+		return rule.Why
+	}}
+	if err := render.Write(a.Out, format, response, options); err != nil {
 		return err
 	}
 	if format == render.Text {
