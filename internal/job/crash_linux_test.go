@@ -16,6 +16,7 @@ import (
 	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/job"
 	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/workspace"
 )
 
 // engine returns another process that executes one job, run by wrapper if there is one.
@@ -116,6 +117,19 @@ func TestKilledWhileTakingFiles(t *testing.T) {
 	wantFile(t, repo, result, "new", "paid\n")
 	if !strings.Contains(result.Text, "done") || out(repo) != "ran\n" {
 		t.Errorf("result %+v after %q", result, out(repo))
+	}
+}
+
+func TestRecoverDropsAWorkspaceThatNoJobLeft(t *testing.T) {
+	repo := newRepo(t)
+	ws, err := workspace.Open(t.Context(), repo, workspace.Request{Owner: "other", Commit: testenv.Git(t, repo.Dir, "rev-parse", "main")})
+	must(t, err)
+	for _, inUse := range []bool{true, false} {
+		must(t, job.NewLocal(repo).Recover(t.Context()))
+		if _, err := os.Stat(ws.Dir); (err == nil) != inUse {
+			t.Errorf("in use: %v, but %v", inUse, err)
+		}
+		ws.Leave()
 	}
 }
 

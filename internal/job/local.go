@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/stile/stile/internal/git"
+	"github.com/stile/stile/internal/workspace"
 )
 
 // Local is the [Service] that runs jobs in this process.
@@ -120,7 +121,11 @@ func (l *Local) Recover(ctx context.Context) error {
 			errs = append(errs, err)
 		}
 	}
-	return errors.Join(errs...)
+	// Not only jobs use workspaces, and nobody comes back for the others'.
+	return errors.Join(append(errs, workspace.Drop(l.repo, func(owner string, held bool) bool {
+		_, isJob := readLive(claimDir(l.repo, owner))
+		return held && !isJob
+	}))...)
 }
 
 func settleIdle(ctx context.Context, repo *git.Repo, id string) error {
