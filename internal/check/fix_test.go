@@ -131,7 +131,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			}
 			if _, isSlip := slips()[c]; isSlip {
 				if fixed, _ := checker.Fix(c.file, saved); string(fixed) != save(string(clean[c.file])) {
-					t.Errorf("%s, %q: repaired to %q", name, c.new, fixed)
+					t.Errorf("%s, %q: the repair changed other bytes", name, c.new)
 				}
 			}
 		}

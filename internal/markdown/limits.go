@@ -3,7 +3,6 @@ package markdown
 import (
 	"bytes"
 	"fmt"
-	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
@@ -15,6 +14,8 @@ import (
 const (
 	MaxNesting = 100 // lists and quotations within each other
 	MaxColumns = 100 // of a table
+
+	maxMissingCells = 1000
 )
 
 // breach is the first limit that a parse ran into.
@@ -66,19 +67,30 @@ func (l depthLimit) Open(parent ast.Node, reader text.Reader, ctx parser.Context
 	return node, state
 }
 
-// tableLimit drops a paragraph before it becomes a table with too many columns.
+// tableLimit drops a paragraph before it becomes a table that has too many
+// columns, or whose short rows would be padded to many times its size.
 type tableLimit struct{}
 
 func (tableLimit) Transform(p *ast.Paragraph, reader text.Reader, ctx parser.Context) {
-	for _, segment := range p.Source() {
-		if segment.Len() < 2*MaxColumns || !strings.Contains("|-:", string(reader.Source()[segment.Start])) {
+	lines, source := p.Source(), reader.Source()
+	for i, segment := range lines {
+		if c := source[segment.Start]; i == 0 || c != '|' && c != '-' && c != ':' {
 			continue
 		}
-		line := bytes.Trim(reader.Source()[segment.Start:segment.Stop], "| \t\n")
-		if len(bytes.TrimLeft(line, "|-: \t")) == 0 && bytes.Count(line, []byte("|")) >= MaxColumns {
-			recordBreach(ctx, segment.Start, "a table has more columns than the limit of %d", MaxColumns)
-			p.Parent().RemoveChild(p)
-			return
+		line := bytes.Trim(source[segment.Start:segment.Stop], "| \t\n")
+		if len(bytes.TrimLeft(line, "|-: \t")) > 0 {
+			continue
 		}
+		columns, size := bytes.Count(line, []byte("|"))+1, lines[len(lines)-1].Stop-lines[0].Start
+		switch {
+		case columns > MaxColumns:
+			recordBreach(ctx, segment.Start, "a table has more columns than the limit of %d", MaxColumns)
+		case columns*len(lines)-size > maxMissingCells:
+			recordBreach(ctx, segment.Start, "a table's rows lack more cells than the limit of %d", maxMissingCells)
+		default:
+			continue
+		}
+		p.Parent().RemoveChild(p)
+		return
 	}
 }

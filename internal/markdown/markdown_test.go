@@ -73,6 +73,7 @@ func TestLimits(t *testing.T) {
 		{"\n" + strings.Repeat("> ", MaxNesting+1) + "a", "line 2: lists and quotations nest deeper than the limit of 100"},
 		{strings.Repeat("- ", 100_000) + "a", "line 1: lists and quotations nest deeper than the limit of 100"},
 		{table(MaxColumns), ""},
+		{table(MaxColumns) + strings.Repeat("a\n", 100), "line 2: a table's rows lack more cells than the limit of 1000"},
 		{table(MaxColumns + 1), "line 2: a table has more columns than the limit of 100"},
 	} {
 		got := ""

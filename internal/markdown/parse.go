@@ -51,12 +51,15 @@ func (skipInlines) Parse(parent ast.Node, block text.Reader, _ parser.Context) a
 	return parser.Nil
 }
 
-// linkDefinitions spares most paragraphs the reader that goldmark makes to look for definitions.
+// linkDefinitions spares most paragraphs the reader that goldmark makes to
+// look for definitions. It takes quadratic time over them, so a very long run stays text.
 type linkDefinitions struct{}
+
+const maxDefinitions = 500
 
 func (linkDefinitions) Transform(p *ast.Paragraph, reader text.Reader, ctx parser.Context) {
 	lines := p.Source()
-	if len(lines) > 0 && bytes.Contains(reader.Source()[lines[0].Start:lines[0].Stop], []byte("]:")) {
+	if len(lines) > 0 && len(lines) <= maxDefinitions && bytes.Contains(reader.Source()[lines[0].Start:lines[0].Stop], []byte("]:")) {
 		parser.LinkReferenceParagraphTransformer.Transform(p, reader, ctx)
 	}
 }
@@ -185,7 +188,11 @@ func (c *converter) block(node, parent ast.Node) *Block {
 	}
 	b.End = b.Start
 	if len(b.Lines) > 0 {
-		b.Start, b.End = min(b.Start, b.Lines[0].Start), b.Lines[len(b.Lines)-1].End
+		// goldmark takes a paragraph's position from its inline nodes, which are not made.
+		if b.Kind == Paragraph || b.Start > b.Lines[0].Start || node.Pos() < 0 {
+			b.Start = b.Lines[0].Start
+		}
+		b.End = b.Lines[len(b.Lines)-1].End
 	}
 	for _, child := range b.Children {
 		b.End = max(b.End, child.End)
