@@ -11,6 +11,7 @@ import (
 	"github.com/stile/stile/internal/manifest"
 	"github.com/stile/stile/internal/runner"
 	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/surface"
 )
 
 // FoundText says which agent programs are on PATH.
@@ -62,8 +63,11 @@ func (d *doctor) program(name, served string) {
 	if command := d.store.Manifest.Runners[name].Command; command != nil {
 		program = command[0]
 	}
-	// A relative path is looked for in the workspace, which holds what is committed.
 	if !filepath.IsAbs(program) && filepath.Base(program) != program {
+		if !d.inWorkspace(filepath.ToSlash(filepath.Clean(program))) {
+			d.fail("runner", name+", for "+served+": "+program+" is not committed, so no workspace holds it", "commit it, or give its absolute path")
+			return
+		}
 		program = filepath.Join(d.store.Repo.Dir, program)
 	}
 	path, err := exec.LookPath(program)
@@ -72,6 +76,11 @@ func (d *doctor) program(name, served string) {
 		return
 	}
 	d.ok("runner", name+" ("+path+"), for "+served)
+}
+
+func (d *doctor) inWorkspace(file string) bool {
+	id, _ := d.store.Repo.Lookup("HEAD:" + file)
+	return id != "" || surface.Surface(d.store.Manifest.Copy).Covers(file)
 }
 
 // vendors warns when the judge would share the builder's blind spots.
