@@ -30,9 +30,13 @@ func (l Location) String() string {
 // ParseLocation splits any string into a location. A path may itself hold "#"
 // when a line number follows it.
 func ParseLocation(s string) Location {
+	const pinLength = len("@sha256:") + 12
 	for end := range len(s) + 1 {
 		if end < len(s) && s[end] != '#' {
 			continue
+		}
+		if end >= pinLength && strings.HasPrefix(s[end-pinLength:], "@sha256:") {
+			break // a row of a pinned file, whose numbers are no line
 		}
 		path, last := cutNumber(s[:end])
 		if last == 0 {

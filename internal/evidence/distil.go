@@ -7,23 +7,18 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/stile/stile/terse"
 )
 
 // Summary is a SARIF log, distilled.
 type Summary struct {
-	Text       string         `json:"summary"`
 	Path       string         `json:"full_report_path"`
 	Results    int            `json:"total_results"`
 	Errors     int            `json:"total_errors"`
 	Categories map[string]int `json:"categories"` // results by rule
 	Top        []Failure      `json:"top_failures"`
-	Lines      int            `json:"line_count"`     // of Text
-	Tokens     int            `json:"token_estimate"` // of Text
 }
 
-func (s Store) distil(log sarifLog, pointer Pointer) Summary {
+func summarize(log sarifLog, pointer Pointer) Summary {
 	const top = 3
 	failures := log.failures()
 	sum := Summary{
@@ -36,6 +31,11 @@ func (s Store) distil(log sarifLog, pointer Pointer) Summary {
 			sum.Errors++
 		}
 	}
+	return sum
+}
+
+// distil renders a summary within the bounds.
+func (s Store) distil(sum Summary, pointer Pointer) string {
 	lines := []string{
 		"=== SARIF Diagnostic Distillation ===",
 		fmt.Sprintf("Total Diagnostics: %d (Errors: %d)", sum.Results, sum.Errors),
@@ -43,7 +43,7 @@ func (s Store) distil(log sarifLog, pointer Pointer) Summary {
 		"",
 		"Top Root-Cause Failures:",
 	}
-	if len(failures) == 0 {
+	if sum.Results == 0 {
 		lines[len(lines)-1] = "No diagnostic errors reported."
 	}
 	for i, f := range sum.Top {
@@ -53,9 +53,7 @@ func (s Store) distil(log sarifLog, pointer Pointer) Summary {
 			lines = append(lines, s.context(f)...)
 		}
 	}
-	sum.Text = s.Bounds.truncate(lines, pointer)
-	sum.Lines, sum.Tokens = countLines(sum.Text), terse.Estimate(sum.Text)
-	return sum
+	return s.Bounds.truncate(lines, pointer)
 }
 
 func listCategories(counts map[string]int) string {

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 
 	"github.com/stile/stile/internal/jsondoc"
+	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/terse"
 )
 
 // DefaultDir is where evidence goes that no run's record cites.
@@ -28,9 +30,29 @@ type Store struct {
 type Kept struct {
 	// Text is within the bounds, unless they leave no room even for the pointer.
 	// It ends with the pointer, if there is one.
-	Text    string
-	Pointer *Pointer // nil when Text is all of it
-	SARIF   *Summary // nil unless it is a SARIF log
+	Text     string   `json:"summary"`
+	Pointer  *Pointer `json:"pointer"`        // nil when Text is all of it
+	Lines    int      `json:"line_count"`     // of Text
+	Tokens   int      `json:"token_estimate"` // of Text
+	*Summary          // nil unless it is a SARIF log
+}
+
+func newKept(text string, pointer *Pointer, summary *Summary) Kept {
+	return Kept{Text: text, Pointer: pointer, Lines: countLines(text), Tokens: terse.Estimate(text), Summary: summary}
+}
+
+// SourcesIn returns a [Store.Source] that reads no file outside a folder, even
+// through a link.
+func SourcesIn(dir string) func(path string) ([]byte, bool) {
+	return func(path string) ([]byte, bool) {
+		f, err := os.OpenInRoot(dir, filepath.FromSlash(path))
+		if err != nil {
+			return nil, false
+		}
+		defer f.Close()
+		content, err := textfile.ReadAll(f)
+		return content, err == nil
+	}
 }
 
 // Keep reads evidence of any length. If it fits the bounds it is returned as it
@@ -43,7 +65,7 @@ func (s Store) Keep(r io.Reader) (Kept, error) {
 	}
 	log, isSARIF := parseSARIF(start)
 	if !isSARIF && s.Bounds.Fits(string(start)) {
-		return Kept{Text: string(start)}, nil
+		return newKept(string(start), nil, nil), nil
 	}
 	extension := ".log"
 	if isSARIF {
@@ -55,10 +77,10 @@ func (s Store) Keep(r io.Reader) (Kept, error) {
 		return Kept{}, fmt.Errorf("store evidence: %w", err)
 	}
 	if isSARIF {
-		summary := s.distil(log, pointer)
-		return Kept{Text: summary.Text, Pointer: &pointer, SARIF: &summary}, nil
+		summary := summarize(log, pointer)
+		return newKept(s.distil(summary, pointer), &pointer, &summary), nil
 	}
-	return Kept{Text: s.Bounds.excerpt(string(ends.Bytes()), pointer.String()+"\n"), Pointer: &pointer}, nil
+	return newKept(s.Bounds.excerpt(string(ends.Bytes()), pointer.String()+"\n"), &pointer, nil), nil
 }
 
 // save names a file by its digest, so the same evidence is stored once.

@@ -15,9 +15,9 @@ const digestLength = 12
 
 // Pointer stands for a file of evidence.
 type Pointer struct {
-	Path   string // may hold spaces
-	Digest string // the first 12 hex digits of the content's SHA-256
-	Lines  int
+	Path   string `json:"path"`   // may hold spaces
+	Digest string `json:"sha256"` // the first 12 hex digits of the content's SHA-256
+	Lines  int    `json:"lines"`
 }
 
 // NewPointer returns the pointer to content stored at path. It refuses a path
