@@ -24,6 +24,10 @@ func isDigits(s string) bool { return s != "" && strings.Trim(s, digits) == "" }
 
 func isAlnum(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
+func trimToAlnum(word string) string {
+	return strings.TrimFunc(word, func(r rune) bool { return !isAlnum(r) })
+}
+
 func isSeparator(r rune) bool { return !isAlnum(r) && !unicode.IsMark(r) }
 
 // isInvisible reports whether r is drawn as nothing.

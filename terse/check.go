@@ -78,7 +78,7 @@ func (c *checker) hideExempt() {
 }
 
 func (c *checker) checkProse() {
-	scan := proseScan{checker: c, phrases: phrases()}
+	scan := proseScan{checker: c, lexicon: theLexicon(), dropsGrammar: c.Kind.dropsGrammar()}
 	for _, p := range c.passages {
 		if c.readsAsProse(p) {
 			scan.passage(p.lines)

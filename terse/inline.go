@@ -21,6 +21,34 @@ func (d *document) inlines(p passage) []markdown.Inline {
 	if len(lines) == 0 {
 		return nil
 	}
+	if runs, ok := d.simpleSpans(lines); ok {
+		return runs
+	}
+	return d.parseInlines(lines)
+}
+
+// simpleSpans answers the commonest case without the parser: where single
+// backticks are the only markup, they pair off in order.
+func (d *document) simpleSpans(lines []span) (runs []markdown.Inline, ok bool) {
+	at, end := lines[0].Start, lines[len(lines)-1].End
+	for _, other := range []string{"``", `\`, "<", "]("} {
+		if strings.Contains(d.src[at:end], other) {
+			return nil, false
+		}
+	}
+	for {
+		before, rest, _ := strings.Cut(d.src[at:end], "`")
+		content, _, closed := strings.Cut(rest, "`")
+		if !closed {
+			return runs, true
+		}
+		start := at + len(before)
+		at = start + len(content) + len("``")
+		runs = append(runs, markdown.Inline{Kind: markdown.Code, Span: span{Start: start, End: at}})
+	}
+}
+
+func (d *document) parseInlines(lines []span) []markdown.Inline {
 	runs := slices.DeleteFunc(d.md.Inlines(lines), func(run markdown.Inline) bool {
 		return run.Kind == markdown.Words || run.Kind == markdown.Newline
 	})

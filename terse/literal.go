@@ -105,6 +105,5 @@ func isFlag(field string) bool {
 		return len(name) > 1 && name[0] == 'D' && strings.Trim(name, capitals+digits+"_") == ""
 	}
 	name = strings.TrimPrefix(name, "-")
-	key, _ := appendKey(nil, name)
-	return isSegment(name) && isLetter(name[0]) && grammar()[string(key)] == ""
+	return isSegment(name) && isLetter(name[0]) && theLexicon().grammar(keyOf(name)) == ""
 }

@@ -9,13 +9,18 @@ import (
 
 const maxSentenceWords = 30
 
-// field is a run of characters between white space.
-type field struct {
+// place is where a field, a run of characters between white space, stands.
+type place struct {
 	span
-	line   span
-	text   string // as written
+	line  span
+	plain bool // nothing but ASCII letters
+}
+
+type field struct {
+	place
 	folded string // as it reads
-	plain  bool   // nothing but ASCII letters
+	key    string // its letters and digits, in any case
+	node   node   // of its key
 }
 
 // proseScan reads each field once and feeds it to the rules on words (C1, C2,
@@ -23,44 +28,54 @@ type field struct {
 // a literal or quoted only once it has matched a rule.
 type proseScan struct {
 	*checker
-	phrases       *phraseNode
+	lexicon       lexicon
+	dropsGrammar  bool
 	runs          []phraseRun // those that could still grow into a phrase
-	previous      string      // the field before this one, folded
+	previous      span        // the field before this one
 	sentenceStart int
 	sentenceWords int
-	opening       [6]string // the sentence's first words
-	key           []byte    // of this field
 }
 
 func (s *proseScan) passage(lines []span) {
 	for _, line := range lines {
-		text := s.visible[:line.End]
-		for at := line.Start; at < len(text); {
-			end, plain := fieldEnd(text, at)
-			if end > at {
-				s.field(&field{span{Start: at, End: end}, line, text[at:end], text[at:end], plain})
-			}
-			if end == len(text) {
-				break
-			}
-			if text[end] == hidden {
-				s.interruptPhrases()
-			}
-			_, size := utf8.DecodeRuneInString(text[end:])
-			at = end + size
-		}
+		s.line(line)
 	}
 	s.endSentence()
-	s.previous = ""
+	s.previous = span{}
 }
 
-// fieldEnd finds the end of the field at start, and whether it is plain.
-func fieldEnd(text string, start int) (end int, plain bool) {
-	end = start
-	for end < len(text) && isLetter(text[end]) {
-		end++
+func (s *proseScan) line(line span) {
+	text, lex := s.visible[:line.End], s.lexicon
+	for at := line.Start; at < len(text); {
+		end, n := at, root
+		for ; end < len(text) && isLetter(text[end]); end++ {
+			n = lex[n].next[text[end]&31]
+		}
+		switch word := (span{Start: at, End: end}); {
+		case end < len(text) && text[end] != ' ':
+			if end = fieldEnd(text, end); end > at {
+				s.mixedField(place{span: span{Start: at, End: end}, line: line})
+			}
+			for ; end < len(text) && text[end] == hidden; end++ {
+				s.interruptPhrases()
+			}
+			if r, size := utf8.DecodeRuneInString(text[end:]); unicode.IsSpace(r) {
+				end += size
+			}
+			at = end
+			continue
+		case end == at:
+		case n == unlisted && len(s.runs) == 0: // most words
+			s.count(at)
+			s.previous = word
+		default:
+			s.word(&field{place{word, line, true}, text[at:end], text[at:end], n})
+		}
+		at = end + 1
 	}
-	letters := end
+}
+
+func fieldEnd(text string, end int) int {
 	for end < len(text) {
 		if c := text[end]; c > ' ' && c < utf8.RuneSelf {
 			end++
@@ -72,80 +87,63 @@ func fieldEnd(text string, start int) (end int, plain bool) {
 		}
 		end += size
 	}
-	return end, end == letters
+	return end
 }
 
-func (s *proseScan) field(f *field) {
-	if f.plain {
-		s.word(f)
-		return
-	}
-	f.folded = fold(f.text)
+// mixedField reads a field that may hold more than letters.
+func (s *proseScan) mixedField(p place) {
+	text := s.visible[p.Start:p.End]
+	f := field{place: p, folded: fold(text)}
 	breaks := breaksSentence(f.folded)
 	url := -1
-	if !s.Runtime && len(f.text) > len("http://") {
-		url = indexURL(f.text)
+	if !s.Runtime && len(text) > len("http://") {
+		url = indexURL(text)
 	}
 	if url >= 0 {
-		f.text = f.text[:url]
-		f.folded = fold(f.text)
+		f.End, f.folded = f.Start+url, fold(text[:url])
 	}
-	s.word(f)
+	f.key = keyOf(f.folded)
+	f.node = s.lexicon.follow(root, f.key)
+	if strings.ContainsFunc(f.key, unicode.IsLetter) {
+		s.word(&f)
+	} else {
+		s.previous = f.span
+	}
 	if breaks {
 		s.endSentence()
-	} else if url >= 0 {
+	} else if url >= 0 || isDigits(f.key) {
 		s.interruptPhrases()
 	}
 }
 
+// keyOf reduces a folded field to its letters and digits.
+func keyOf(folded string) string {
+	return strings.Map(func(r rune) rune {
+		if isAlnum(r) {
+			return r
+		}
+		return -1
+	}, trimToAlnum(folded))
+}
+
+func (s *proseScan) count(offset int) {
+	if s.sentenceWords == 0 {
+		s.sentenceStart = offset
+	}
+	s.sentenceWords++
+	s.words++
+}
+
 func (s *proseScan) word(f *field) {
-	hasLetter := true
-	if f.plain {
-		s.key = append(s.key[:0], f.text...)
-		for i := range s.key {
-			s.key[i] |= 'a' - 'A'
-		}
-	} else {
-		s.key, hasLetter = appendKey(s.key[:0], f.folded)
+	s.count(f.Start)
+	if s.lexicon[f.node].article && (f.plain || !isLiteral(s.visible[f.Start:f.End])) {
+		s.articles++
 	}
-	if hasLetter {
-		if s.sentenceWords == 0 {
-			s.sentenceStart = f.Start
-		}
-		if s.sentenceWords < len(s.opening) {
-			s.opening[s.sentenceWords] = f.text
-		}
-		s.sentenceWords++
-		s.words++
-		if isArticle(s.key) && !isLiteral(f.text) {
-			s.articles++
-		}
-		if s.Kind.dropsGrammar() {
-			s.checkGrammar(f)
-		}
+	if s.dropsGrammar {
+		s.checkGrammar(f)
 	}
-	if len(s.key) > 0 {
-		s.checkPhrases(f)
-	}
-	s.previous = f.folded
-}
-
-// appendKey reduces a folded field to its letters and digits, in lower case.
-func appendKey(key []byte, folded string) (_ []byte, hasLetter bool) {
-	for _, r := range folded {
-		switch {
-		case r < utf8.RuneSelf && isLetter(byte(r)):
-			key, hasLetter = append(key, byte(r)|0x20), true
-		case r < utf8.RuneSelf && !isDigit(byte(r)):
-		case isAlnum(r):
-			key, hasLetter = utf8.AppendRune(key, unicode.ToLower(r)), hasLetter || unicode.IsLetter(r)
-		}
-	}
-	return key, hasLetter
-}
-
-func isArticle(key []byte) bool {
-	return string(key) == "the" || string(key) == "a" || string(key) == "an"
+	s.checkPhrases(f)
+	s.previous = f.span
 }
 
 // breaksSentence reports whether a sentence ends in or after this field.
@@ -171,16 +169,20 @@ func breaksSentence(folded string) bool {
 
 func (s *proseScan) endSentence() {
 	if s.sentenceWords > maxSentenceWords {
-		s.report(s.sentenceStart, LongSentence, fmt.Sprintf("%d words: %s ...", s.sentenceWords, strings.Join(s.opening[:], " ")))
+		const shown, enough = 6, 200
+		source := s.src[s.sentenceStart:min(s.sentenceStart+enough, len(s.src))]
+		opening := strings.Fields(strings.ToValidUTF8(source, ""))
+		s.report(s.sentenceStart, LongSentence, fmt.Sprintf("%d words: %s ...", s.sentenceWords, strings.Join(opening[:min(shown, len(opening))], " ")))
 	}
 	s.sentenceWords = 0
 	s.interruptPhrases()
 }
 
 // exempt reports whether a field that matched a rule is a literal or is quoted.
-func (s *proseScan) exempt(f *field) bool {
-	if !f.plain && isLiteral(f.text) {
-		return true
+func (s *proseScan) exempt(p place) bool {
+	if p.plain {
+		return s.quoted(p.line, p.Start)
 	}
-	return s.quoted(f.line, f.Start+max(strings.IndexFunc(f.text, isAlnum), 0))
+	text := s.visible[p.Start:p.End]
+	return isLiteral(text) || s.quoted(p.line, p.Start+max(strings.IndexFunc(text, isAlnum), 0))
 }
