@@ -192,7 +192,7 @@ func TestEveryRuleIsExplained(t *testing.T) {
 
 func TestEstimate(t *testing.T) {
 	t.Parallel()
-	for text, want := range map[string]int{"": 0, " a\tb\n": 2, "a\u3000b\r\nc\u00a0d": 5, words(6): 7, words(10): 13} {
+	for text, want := range map[string]int{"": 0, "\ta b\n\n": 2, "a\u3000b\r\nc\u00a0d": 5, words(6): 7, words(10): 13} {
 		if got := terse.Estimate(text); got != want {
 			t.Errorf("Estimate(%q) = %d, want %d", text, got, want)
 		}
