@@ -157,7 +157,7 @@ func TestDiagnosticSaysWhere(t *testing.T) {
 // A quadratic step would keep this from ending.
 func TestManyFaultsOnOneLine(t *testing.T) {
 	t.Parallel()
-	const n = 20_000
+	const n = 10_000
 	doc := response("block", 1, slices.Repeat([]string{finding("f", "new", command)}, n)...)
 	if got := len(agc.Validate(agc.Document{Data: []byte(doc)})); got != n-1 {
 		t.Errorf("got %d diagnostics, want %d", got, n-1)

@@ -215,7 +215,7 @@ func (j *Judgment) unproven(results []Result) []agc.Finding {
 			continue
 		}
 		bounce = append(bounce, slip("aac-12", agc.Location{Path: j.in.ReviewPath, Anchor: probe.ID}, state.Reviewer,
-			"A finding's check must run, and fail until the defect is fixed. Give one that does, or withdraw the finding.",
+			"A finding's check must run, and fail until the defect is fixed. Mend the check of a new finding, or withdraw it. Call an earlier one resolved, and raise what remains anew.",
 			"the check of %s, `%s`, %s", probe.ID, oneLine(probe.Run), outcome))
 	}
 	return bounce

@@ -3,6 +3,7 @@ package acceptance
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,7 +33,7 @@ func (j *Judgment) take(f artifact.Finding) {
 	if criterion != nil {
 		it.Class = criterion.Class
 	}
-	if !j.report.blocks(f.Severity) {
+	if !j.report.blocks(f.Severity) || j.excused(f.Check) {
 		it.ID = declaredID(j.gate, it)
 		j.add(it)
 		return
@@ -61,6 +62,14 @@ func (j *Judgment) take(f artifact.Finding) {
 		it.ID = declaredID(j.gate, it)
 		j.add(it)
 	}
+}
+
+// excused reports whether a probe is only the regression that was red on the base.
+func (j *Judgment) excused(probe string) bool {
+	done := j.in.Chain.LastDone()
+	return done != nil && slices.ContainsFunc(done.Results, func(r Result) bool {
+		return r.Advisory && r.Status != Passed && r.Run == probe
+	})
 }
 
 // atCase moves a finding's location to its case, and keeps its place in the code.

@@ -84,6 +84,15 @@ func TestWhichSeveritiesBlock(t *testing.T) {
 	p.equal(p.judge("request-changes", stands(1)), "block 3/4 still-open:intent/F1")
 }
 
+func TestRegressionRedOnTheBaseBlocksNoReview(t *testing.T) {
+	t.Parallel()
+	p := patch(t)
+	red := acceptance.Result{ID: "regression", Run: "make test", Status: acceptance.Failed, Advisory: true}
+	p.store(p.chain().StoreDone(acceptance.Report{Unit: p.unit, Results: []acceptance.Result{red}}))
+	p.equal(p.judge("request-changes", finding(1, "blocking", "Criterion=regression", "Case=command", "Check=make test")), "allow 1/3 (new:regression/F1)")
+	p.equal(p.judge("request-changes", resolved(1), at(2, "regression", "command")), "block 2/3 new:regression/command carried 1")
+}
+
 func TestLateDefectGoesToTheOwner(t *testing.T) {
 	t.Parallel()
 	const declared, late = "block 2/3 new:defect/F2 carried 1", "escalate 2/3 new:extension/round-2/F2 carried 1"

@@ -62,6 +62,6 @@ func Cap[T string | []byte](content T, n int) T {
 		return content
 	}
 	c := NewCapture(n)
-	c.Write([]byte(content))
+	_, _ = c.Write([]byte(content))
 	return T(c.Bytes())
 }

@@ -24,7 +24,7 @@ type Pointer struct {
 // that [Parse] would not read back.
 func NewPointer(path string, content []byte) (Pointer, error) {
 	m := newMeter()
-	m.Write(content)
+	_, _ = m.Write(content)
 	return m.pointer(path), checkPath(path)
 }
 

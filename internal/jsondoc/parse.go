@@ -43,6 +43,9 @@ type Node struct {
 	Children []*Node
 	// Start and End are the byte offsets of the value in the document.
 	Start, End int
+
+	// index finds the members of a large object, so that no lookup grows with it.
+	index map[string]*Node
 }
 
 // Member returns an object's value for key, or nil. It is nil-safe.
@@ -50,12 +53,29 @@ func (n *Node) Member(key string) *Node {
 	if n == nil || n.Kind != Object {
 		return nil
 	}
+	if n.index != nil {
+		return n.index[key]
+	}
 	for _, child := range n.Children {
 		if child.Key == key {
 			return child
 		}
 	}
 	return nil
+}
+
+func (n *Node) add(child *Node) {
+	const large = 16
+	n.Children = append(n.Children, child)
+	if n.Kind != Object || len(n.Children) < large {
+		return
+	}
+	if n.index == nil {
+		n.index = map[string]*Node{}
+	}
+	for _, member := range n.Children[len(n.index):] {
+		n.index[member.Key] = member
+	}
 }
 
 // Error is a reason why a document cannot be read.
@@ -164,24 +184,22 @@ func (p *parser) value(depth int) (*Node, error) {
 }
 
 func (p *parser) children(n *Node, depth int) error {
-	seen := map[string]bool{}
 	p.at++
 	for c := p.skip(); c != '}' && c != ']'; c = p.skip() {
 		var key string
 		if n.Kind == Object {
 			start := p.at
 			// Readers disagree on which of two values counts.
-			if key = p.text(); seen[key] {
+			if key = p.text(); n.Member(key) != nil {
 				return &Error{Offset: start, Message: fmt.Sprintf("the key %q is given twice", key)}
 			}
-			seen[key] = true
 		}
 		child, err := p.value(depth + 1)
 		if err != nil {
 			return err
 		}
 		child.Key = key
-		n.Children = append(n.Children, child)
+		n.add(child)
 	}
 	p.at++
 	return nil

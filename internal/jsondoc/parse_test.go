@@ -2,6 +2,7 @@ package jsondoc_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -54,6 +55,21 @@ func TestParseAtTheLimits(t *testing.T) {
 		if err != nil || string(n.Canonical()) != input {
 			t.Errorf("%.20s: not read back: %v", input, err)
 		}
+	}
+}
+
+func TestLargeObject(t *testing.T) {
+	t.Parallel()
+	var members strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintf(&members, `"k%d":%[1]d,`, i)
+	}
+	n, err := jsondoc.Parse([]byte("{" + members.String() + `"last":0}`))
+	if err != nil || n.Member("k3").Text != "3" || n.Member("k99999").Text != "99999" || n.Member("k") != nil {
+		t.Errorf("members are not found: %v", err)
+	}
+	if _, err := jsondoc.Parse([]byte("{" + members.String() + `"k3":0}`)); err == nil {
+		t.Error("a repeated key is accepted")
 	}
 }
 
