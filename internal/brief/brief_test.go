@@ -33,7 +33,7 @@ func busy(role state.Role, theirs string) Input {
 		Artifact: "runs/fix-the-bug/review-01.md", MaxTokens: 256,
 		Directive: manifest.Resolution{Register: manifest.Internal}.Directive(),
 		Inputs:    []string{"runs/fix-the-bug/tasks/01-a-task.yaml", "runs/it/import/", "the notes.md", "it/is", theirs},
-		Scope:     []string{theirs}, Checks: []string{theirs}, Conflicts: []string{theirs}, LeftOut: []string{theirs},
+		Scope:     []string{theirs}, Checks: []string{theirs}, Merge: []string{theirs}, Conflicts: []string{theirs}, LeftOut: []string{theirs},
 		Templates: []*template.Contract{template.Set{}.Get(template.ReviewReport), {Name: template.Spec, Text: theirs}},
 		Contract: &aac.Contract{
 			Identity: aac.Identity{ID: "fix-the-bug/01-a-task", Revision: 1, Fingerprint: "sha256:0123456789ab"},

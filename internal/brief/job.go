@@ -17,10 +17,11 @@ func situation(in Input) []string {
 			lines = append(lines, "- "+line)
 		}
 	}
-	builds, reviews := in.Role == state.Implementer, in.Role == state.Reviewer
+	builds, reviews, verifies := in.Role == state.Implementer, in.Role == state.Reviewer, in.Role == state.Verifier
 	add(in.Profile == state.Patch, "Patch run: no spec, no plan. Intent brief states whole requirement; criterion `intent` stands for brief.")
 	add(in.Profile == state.Patch && reviews, "No requirement ids here: omit `Requirement` lines; name areas in Coverage table.")
-	add(in.Amend, "Amendment: artifacts exist already. Edit in place, address every note under Data, keep ids and all else.")
+	add(in.Amend && !verifies, "Amendment: artifacts exist already. Edit in place, address all feedback under Data, keep ids and all else.")
+	add(in.Amend && verifies && len(in.Findings) == 0, "Earlier report exists. Verify every criterion afresh, then append new verdict line, rows and evidence.")
 	add(in.Continue, "Workspace holds earlier attempt's work. Continue from there; never start over.")
 	add(len(in.Merge) > 0, "Base branch merged into workspace. Resolve every file marked unmerged: keep intent of both sides, remove conflict markers, change nothing else.")
 	add(len(in.Conflicts) > 0, "Files marked conflict changed on run during earlier attempt. Read current content, redo work on top, keep others' changes.")

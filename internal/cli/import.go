@@ -1,5 +1,119 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
 
-func (a *app) importCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/decision"
+	"github.com/stile/stile/internal/importer"
+	"github.com/stile/stile/internal/record"
+	"github.com/stile/stile/internal/render"
+	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/template"
+)
+
+func (a *app) importCommands() []*cobra.Command {
+	var slug string
+	cmd := &cobra.Command{
+		Use:   "import PATH",
+		Short: "Stage a run from a Spec Kit feature, an OpenSpec change or a Kiro spec",
+		Long: `Stage a standard run from a specification that you already have. PATH is the
+folder of a Spec Kit feature, an OpenSpec change or a Kiro spec.
+
+The intent brief and spec.md are written from it word for word, and each statement
+keeps its original id, so no analyst is paid. The original files, design and tasks
+included, go to the run's import folder for the architect. Whatever found no place
+is reported.
+
+Exit 1 means that the run is staged, but its spec needs mending.`,
+		Example: `  stile import specs/001-saved-carts
+  stile import openspec/changes/add-search --slug search
+  stile import .kiro/specs/login`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			result, staged, err := stageImport(cmd.Context(), args[0], slug)
+			if err != nil {
+				return err
+			}
+			return a.reportImport(result, staged)
+		},
+	}
+	cmd.Flags().StringVar(&slug, "slug", "", "name the run `SLUG` (default: the folder's name)")
+	return []*cobra.Command{cmd}
+}
+
+func stageImport(ctx context.Context, from, slug string) (*importer.Result, decision.Staged, error) {
+	var none decision.Staged
+	store, err := record.Open(ctx, ".")
+	if err != nil {
+		return nil, none, err
+	}
+	defer store.Close()
+	// The run starts from HEAD, so those are the contracts that it will be held to.
+	head, err := store.Repo.Lookup("HEAD")
+	if err != nil {
+		return nil, none, err
+	}
+	var templates template.Set
+	if head != "" {
+		if templates, err = store.Templates(head); err != nil {
+			return nil, none, err
+		}
+	}
+	result, err := importer.Import(from, templates)
+	if err != nil {
+		return nil, none, err
+	}
+	desk, err := decision.Open(ctx, store)
+	if err != nil {
+		return nil, none, err
+	}
+	if name := strings.ToLower(result.Name); slug == "" && state.ValidSlug(name) == nil {
+		slug = name // else staging makes one of the title
+	}
+	staged, err := desk.Stage(ctx, decision.Draft{
+		Slug: slug, Profile: state.Standard, Brief: result.Brief, Files: result.Files,
+		Source: result.Layout.ID, Ref: result.Name,
+	})
+	return result, staged, err
+}
+
+func (a *app) reportImport(result *importer.Result, staged decision.Staged) error {
+	for _, warning := range staged.Warnings {
+		fmt.Fprintln(a.Err, "warning:", warning)
+	}
+	counts := make([]string, len(result.Found))
+	for i, count := range result.Found {
+		counts[i] = count.String()
+	}
+	fmt.Fprintf(a.Out, "Read %s: %s.\n", result.Layout.Noun, strings.Join(counts, ", "))
+	for _, remark := range result.Remarks {
+		at := agc.Location{Path: path.Join(filepath.ToSlash(result.Dir), remark.File), Line: remark.Line}
+		fmt.Fprintln(a.Out, render.Line(at.String()+": "+remark.What))
+	}
+
+	run, verb := staged.Run, "Staged"
+	if staged.Existed {
+		verb = "Already staged"
+	}
+	fmt.Fprintf(a.Out, "%s %s on %s, with the original files in %s/.\n", verb, run.Slug, run.Branch, run.Path(importer.Folder))
+	faults := staged.Blocking(template.Spec)
+	if len(faults) == 0 {
+		fmt.Fprintf(a.Out, "Next: stile arm %s\n", run.Slug)
+		return nil
+	}
+	err := render.Write(a.Out, render.Text, agc.Response{Findings: faults}, render.Options{
+		Source: func(string) []byte { return result.Files[template.Spec] }, Color: wantsColor(a.Out),
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(a.Out, "Mend the spec before you arm the run, or an analyst is paid to.\nNext: stile edit %s %s\n", run.Slug, template.Spec)
+	return exitFindings
+}

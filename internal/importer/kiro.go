@@ -22,8 +22,9 @@ func readKiro(f *feature) error {
 		}
 		f.title = cmp.Or(s.title(), f.title)
 		f.takeCommon(s)
-		f.problem = s.takeNamed(f.problem, "introduction", "overview", "project description")
 		criteria += document.read(f, s)
+		// Only now, since requirements are sometimes written under these headings.
+		f.problem = append(s.takeNamed(nil, "introduction", "overview", "project description"), f.problem...)
 	}
 	f.count(len(f.requirements), "requirement", "requirements")
 	f.count(criteria, "criterion", "criteria")

@@ -84,6 +84,18 @@ never closed`},
 		inSpec:  []string{"# Specification: Saved carts\n", "1. Not a scenario.", "- **Open question:** how long?\n\n- A-001: Shoppers sign in.", "~~~\nnever closed\n~~~\n"},
 		inBrief: []string{`"keep my cart"`, "## Motivation\n\nAs a shopper I come back."},
 	}, {
+		name:    "Spec Kit, with requirements under the brief's headings",
+		files:   map[string]string{"spec.md": "# Carts\n- FR-1: One.\n## Overview\nUTF-8 is assumed.\n### User Story 1\n1. Two.\n"},
+		found:   "[1 requirement 1 scenario 1 user story 0 success criteria 0 tasks]",
+		ids:     []string{"R1 FR-1", "AC1.1 (FR-1) One.", "R2 User Story 1", "AC2.1 (US1 scenario 1) Two."},
+		inBrief: []string{"## Problem\n\nUTF-8 is assumed.\n"},
+	}, {
+		name:    "Kiro, with requirements under the brief's headings",
+		files:   map[string]string{"requirements.md": "## Introduction\nCarts.\n### Requirement 1\n1. One.\n"},
+		found:   "[1 requirement 1 criterion 0 tasks]",
+		ids:     []string{"R1 Requirement 1", "AC1.1 (1.1) One."},
+		inBrief: []string{"## Problem\n\nCarts.\n\n## Motivation"},
+	}, {
 		name: "OpenSpec",
 		files: map[string]string{
 			"proposal.md": "## Why\nCarts are lost.\n## What Changes\n- Keep them.\n## Non-Goals\nWish lists.\n",

@@ -16,13 +16,9 @@ func readSpecKit(f *feature) error {
 	}
 	f.title = cmp.Or(s.title(), f.title)
 	f.takeCommon(s)
-	if top := s.top(); top != nil { // its text quotes the words that the feature was asked for in
-		f.problem = append(f.problem, s.takeBlocks(top))
-	}
-	f.problem = s.takeNamed(f.problem, "overview", "summary", "problem", "problem statement", "context", "background")
 
 	story := regexp.MustCompile(`(?i)^user story (\d+)`)
-	label := regexp.MustCompile(`^(?:\[[ xX]\] )?[*_]*([A-Z]{2,4}-\d+[a-z]?(?:\.\d+)*)\b[*_]*\s*[:：]?(?:[*_]+\s)?\s*`)
+	label := regexp.MustCompile(`^(?:\[[ xX]\] )?[*_]*((?:N?FR|REQ|SC)-\d+[a-z]?(?:\.\d+)*)\b[*_]*\s*[:：]?(?:[*_]+\s)?\s*`)
 	var stories, scenarios, functional int
 	var outcomes []criterion
 	for sec := range s.root.all() {
@@ -39,7 +35,7 @@ func readSpecKit(f *feature) error {
 			f.add(s, sec, sec.title, criteria)
 			continue
 		}
-		if id := label.FindStringSubmatch(sec.title); id != nil && strings.Contains(id[1], "FR-") {
+		if id := label.FindStringSubmatch(sec.title); id != nil && !strings.HasPrefix(id[1], "SC-") {
 			functional++
 			f.add(s, sec, sec.title, s.takeAcceptance(sec))
 			continue
@@ -53,6 +49,11 @@ func readSpecKit(f *feature) error {
 			}
 		}
 	}
+	// The brief comes last, since requirements are sometimes written under its headings.
+	if top := s.top(); top != nil { // its text quotes the words that the feature was asked for in
+		f.problem = append(f.problem, s.takeBlocks(top))
+	}
+	f.problem = s.takeNamed(f.problem, "overview", "summary", "problem", "problem statement", "context", "background")
 	if len(outcomes) > 0 {
 		f.requirements = append(f.requirements, requirement{name: "Success criteria", criteria: outcomes})
 	}
