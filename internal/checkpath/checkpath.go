@@ -10,8 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
+	"sync/atomic"
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/check"
@@ -115,19 +115,23 @@ func Check(ctx context.Context, req Request) (*Result, error) {
 
 // runAll works on every core, and keeps the order of the units.
 func runAll(ctx context.Context, units []unit) (outcome, error) {
-	outcomes, errs := make([]outcome, len(units)), make([]error, len(units))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, work := range units {
-		group.Go(func() error {
-			errs[i] = work(&outcomes[i])
-			return nil
-		})
-		if ctx.Err() != nil {
-			break
-		}
+	if len(units) > 1 {
+		// Parsing keeps almost nothing alive, so the collector would run after every
+		// few files. Pages that are never touched slow it down, and cost no memory.
+		ballast := make([]byte, 24<<20)
+		defer runtime.KeepAlive(ballast)
 	}
-	_ = group.Wait() // errors are kept by unit, so that the first does not depend on timing
+	outcomes, errs := make([]outcome, len(units)), make([]error, len(units))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(units)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(units) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				errs[i] = units[i](&outcomes[i])
+			}
+		})
+	}
+	workers.Wait()
 	var total outcome
 	for i, o := range outcomes {
 		if errs[i] != nil {

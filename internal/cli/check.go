@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,10 +42,6 @@ Exit 0 means that nothing blocks, and 1 that something does.`,
 				return err
 			}
 			req.Paths, req.Stdin = paths, a.In
-			// Parsing makes much garbage and keeps little, so at its default pace
-			// the collector would take a third of the time.
-			defer debug.SetGCPercent(debug.SetGCPercent(600))
-			defer debug.SetMemoryLimit(debug.SetMemoryLimit(256 << 20))
 			result, err := checkpath.Check(cmd.Context(), req)
 			if err != nil {
 				return err
