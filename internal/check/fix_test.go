@@ -3,6 +3,7 @@ package check_test
 import (
 	"bytes"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/check"
+	"github.com/stile/stile/internal/corpus"
 )
 
 // slips are changes with one meaning: repairing each gives the fixture back.
@@ -142,20 +144,56 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
-// FuzzFile holds for any bytes as any artifact: the response is valid, and a repair is final.
 func FuzzFile(f *testing.F) {
 	names := slices.Sorted(maps.Keys(fixture(f)))
 	for _, c := range slices.Concat(slices.Collect(maps.Keys(slips())), slices.Collect(maps.Keys(breaches()))) {
 		f.Add(uint8(slices.Index(names, c.file)), c.apply(f)[c.file])
 	}
-	f.Fuzz(func(t *testing.T, which uint8, raw []byte) {
-		var checker check.Checker
-		name := names[int(which)%len(names)]
-		mustBeValid(t, checker.File(name, raw))
-		fixed, applied := checker.Fix(name, raw)
-		mustBeValid(t, append(applied, checker.File(name, fixed)...))
-		if again, more := checker.Fix(name, fixed); len(more) > 0 || !bytes.Equal(again, fixed) {
-			t.Fatalf("a second repair changes %q: %s", fixed, more[0].What)
+	f.Fuzz(func(t *testing.T, which uint8, raw []byte) { holdsForAnyBytes(t, names[int(which)%len(names)], raw) })
+}
+
+// holdsForAnyBytes requires valid responses, and that a repair is final.
+func holdsForAnyBytes(t *testing.T, name string, raw []byte) {
+	t.Helper()
+	var checker check.Checker
+	mustBeValid(t, checker.File(name, raw))
+	fixed, applied := checker.Fix(name, raw)
+	mustBeValid(t, append(applied, checker.File(name, fixed)...))
+	if again, more := checker.Fix(name, fixed); len(more) > 0 || !bytes.Equal(again, fixed) {
+		t.Fatalf("a second repair changes %s: %s", name, more[0].Remedy.Input)
+	}
+}
+
+func TestMangledRunsGiveValidResponsesAndFinalRepairs(t *testing.T) {
+	t.Parallel()
+	pieces := strings.Split("\n¦\n\n¦ ¦\t¦\u00a0¦**¦*¦_¦`¦```¦#¦### ¦- ¦1. ¦> ¦|¦—¦ - ¦:¦.¦(¦)¦<!--¦-->¦<a b>¦---¦[ ]¦&amp;¦\\¦\"¦。¦"+
+		"R1¦AC1.1¦ADR-1¦F1¦E1¦minor¦stands¦**Verdict:**¦Environment:¦Context¦pass", "¦")
+	clean := fixture(t)
+	names := slices.Sorted(maps.Keys(clean))
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 400 {
+		name := names[random.IntN(len(names))]
+		lines := strings.SplitAfter(string(clean[name]), "\n")
+		for range 1 + random.IntN(40) {
+			line := &lines[random.IntN(len(lines))]
+			chars := []rune(*line)
+			at := min(random.IntN(20), len(chars))
+			*line = string(chars[:at]) + pieces[random.IntN(len(pieces))] + string(chars[min(at+random.IntN(3), len(chars)):])
 		}
-	})
+		files := maps.Clone(clean)
+		files[name] = []byte(strings.Join(lines, ""))
+		holdsForAnyBytes(t, name, files[name])
+		mustBeValid(t, checkRun(check.Checker{}, files))
+	}
+}
+
+func BenchmarkFile(b *testing.B) {
+	for name, text := range corpus.Run(1) {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				check.Checker{}.File(name, text)
+			}
+		})
+	}
 }
