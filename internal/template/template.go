@@ -5,7 +5,6 @@ package template
 
 import (
 	"embed"
-	"maps"
 	"slices"
 	"sync"
 )
@@ -61,12 +60,8 @@ type Set struct {
 
 // With returns the built-in contracts with a repository's own in their place.
 // Files are keyed by name, and those that name no contract are ignored.
-func With(files map[string][]byte) Set { return Set{}.With(files) }
-
-// With returns a copy of the set in which files replace contracts of their name.
-func (s Set) With(files map[string][]byte) Set {
+func With(files map[string][]byte) Set {
 	own := map[string]func() *Contract{}
-	maps.Copy(own, s.own)
 	for name, raw := range files {
 		if slices.Contains(Names(), name) {
 			own[name] = sync.OnceValue(func() *Contract { return override(Set{}.Get(name), raw) })
