@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -86,6 +87,14 @@ func (r *Review) findingHead(p *Passage) (head, bool) {
 		return h, hasSeverity || inPlace || h.separator != ""
 	}
 	return h, hasSeverity && (inPlace || p.Level > 0)
+}
+
+// mentionsFindingID recognises a heading such as "Finding F1: …", whose id is among its first words.
+func mentionsFindingID(heading string) bool {
+	words := strings.SplitN(Key(heading), " ", 3)
+	return slices.ContainsFunc(words[:min(len(words), 2)], func(word string) bool {
+		return len(word) > 1 && word[0] == 'f' && digits(word[1:]) == len(word)-1
+	})
 }
 
 func (r *Review) readFinding(i int) bool {

@@ -55,6 +55,9 @@ func ParseReview(raw []byte) *Review {
 		case r.readDisposition(p):
 		case r.readFinding(i):
 			inFinding = true
+		case p.Level == 3 && strings.HasPrefix(r.sectionKey(p), "findings") && mentionsFindingID(p.Name):
+			r.slip(p, findingShape(), "Findings", "does not start with its id", nil)
+			inFinding = true
 		case p.isHeading():
 			inFinding = inFinding && p.Level > 3
 		case p.Label.Key == "failure scenario" && !inFinding && strings.HasPrefix(r.sectionKey(p), "findings"):

@@ -63,7 +63,37 @@ func ParseSpec(raw []byte) *Spec {
 		}
 		slices.SortFunc(s.Criteria, func(a, b Criterion) int { return a.At - b.At })
 	}
+	s.findLostRequirements()
 	return s
+}
+
+// findLostRequirements reports each heading that defines nothing, although the
+// criteria below it belong to a requirement that is defined nowhere else.
+func (s *Spec) findLostRequirements() {
+	defined := map[string]bool{}
+	for _, r := range s.Requirements {
+		defined[r.ID] = true
+	}
+	var heading *Passage
+	next := 0
+	for _, c := range s.Criteria {
+		for ; next < len(s.Passages) && s.Passages[next].Start < c.At; next++ {
+			if p := &s.Passages[next]; p.isHeading() {
+				heading = p
+			}
+		}
+		if defined[c.Requirement] || heading == nil || heading.Level < 3 {
+			continue
+		}
+		if _, ok := s.lexHead(heading, "R"); !ok {
+			defined[c.Requirement] = true
+			s.slip(heading, requirementShape(), c.Requirement, "does not start with its id, "+c.Requirement, nil)
+		}
+	}
+}
+
+func requirementShape() shape {
+	return shape{"requirement heading", "R", " — ", "### R<n> — <short name>"}
 }
 
 // Requirement returns the requirement in force under an id, or nil.
@@ -88,7 +118,7 @@ func (s *Spec) Criterion(id string) *Criterion {
 
 func (s *Spec) addRequirement(i int, h head) {
 	p := &s.Passages[i]
-	name, ok := s.defineHeading(p, shape{"requirement heading", "R", " — ", "### R<n> — <short name>"}, h)
+	name, ok := s.defineHeading(p, requirementShape(), h)
 	if !ok {
 		return
 	}

@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,13 +22,14 @@ type WorkItem struct {
 	Err  error      // why the bytes cannot be read as YAML
 }
 
-// ParseWorkItem reads a work item. A single value stands for a list of one.
+// ParseWorkItem reads a work item. A single value stands for a list of one,
+// and a no-break space for an ordinary one.
 func ParseWorkItem(raw []byte) *WorkItem {
 	text, err := decode(raw)
 	if err != nil {
 		return &WorkItem{Err: err}
 	}
-	root, err := yamldoc.Parse(text)
+	root, err := yamldoc.Parse(bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")))
 	if err != nil {
 		return &WorkItem{Err: err}
 	}

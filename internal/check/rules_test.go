@@ -54,6 +54,8 @@ func breaches() map[change]string {
 		{review, "### F1 — blocking —", "- F1 — blocking —"}:                     "id-grammar:9",
 		{review, "### F1 — blocking —", "### Finding one:"}:                      "id-grammar:12 undefined-id:37",
 		{spec, "AC1.1 — ", "AC1.1.1 — "}:                                         "id-grammar:17 undefined-id:17 undefined-id:8 undefined-id:11",
+		{spec, "### R2 — ", "### Requirement 2: "}:                               "undefined-id:26 id-grammar:21 undefined-id:23 undefined-id:3",
+		{review, "### F1", "### 🔴 F1"}:                                           "id-grammar:9 undefined-id:37",
 		{spec, "### R2 — Accents", "### R2"}:                                     "id-grammar:21",
 		{verification, "E2 — AC2.1", "E2 — the accents"}:                         "id-grammar:22",
 		{spec, "- AC2.1 —", "- AC1.1 — Again.\n- AC2.1 —"}:                       "duplicate-id:23",
@@ -131,6 +133,7 @@ func TestGoodFilesAreNotBounced(t *testing.T) {
 	t.Parallel()
 	for _, c := range []change{
 		{spec, "", ""},
+		{firstTask, "id: 01-join", "id:\u00a001-join\u00a0"},
 		{spec, "## Out of scope", "Out-of-Scope!\n---"},
 		{spec, "None.\n", "None.\n---\n"},
 		{spec, "None.", "- AC1.1 is taken to cover tabs.\n- AC1.2 — also blanks."},
