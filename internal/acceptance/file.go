@@ -116,6 +116,16 @@ func (f *File) Pinned() []string {
 	return slices.Compact(paths)
 }
 
+// PinnedBy returns the files that one criterion pins.
+func (f *File) PinnedBy(id string) []string {
+	for _, e := range f.entries() {
+		if e.ID == id {
+			return e.files()
+		}
+	}
+	return nil
+}
+
 func (e Entry) files() []string {
 	return slices.DeleteFunc(append([]string{e.Domain, e.List}, e.Pin...), func(path string) bool { return path == "" })
 }

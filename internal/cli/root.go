@@ -65,9 +65,14 @@ New here? "stile demo" plays a whole run on a scratch repository.`,
 			}
 		}
 	}
-	group("setup", "Set up:", a.setupCommands(), a.importCommands())
+	group("setup", "Set up:", []*cobra.Command{a.demoCommand()}, a.setupCommands())
+	group("run", "Run a change:", a.runCommands(), a.importCommands())
+	group("look", "Look:", a.lookCommands())
+	group("decide", "Decide:", a.decideCommands())
+	group("finish", "Revise and finish:", a.finishCommands())
 	group("check", "Check:", a.checkCommands(), a.acceptCommands())
 	group("text", "Text for agents:", a.terseCommands(), a.contextCommands(), a.evidenceCommands(), a.repairCommands())
+	root.AddCommand(a.demoAgentCommand())
 	return root
 }
 

@@ -62,10 +62,7 @@ func (e *Engine) keepBooks(ctx context.Context, s *snapshot.Snapshot, step next.
 
 // follow notes the code as the engine now knows it, and where it leaves the base.
 func (e *Engine) follow(ctx context.Context, s *snapshot.Snapshot, st *state.State) error {
-	base, err := e.loader.Load().MergeBase(ctx, s)
-	if err == nil && base == "" {
-		err = fmt.Errorf("%s shares no history with its base; fetch more of it", s.Run.Branch)
-	}
+	base, _, err := e.loader.Load().Span(ctx, s)
 	st.Code, st.Base = s.Code, state.Base{Ref: cmp.Or(st.Base.Ref, e.store().Default.Name), Commit: base}
 	return err
 }

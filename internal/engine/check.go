@@ -201,7 +201,7 @@ func (e *Engine) record(s *snapshot.Snapshot, c *checked, command acceptance.Com
 		if pointer, err := evidence.NewPointer(file, c.files[file]); err == nil {
 			result.Evidence = pointer.String()
 		}
-		result.Output = tail(result.Output, bounds)
+		result.Output = bounds.Excerpt(result.Output)
 	}
 	return result
 }
@@ -213,15 +213,6 @@ func plain(r rune) rune {
 	return '-'
 }
 
-// tail returns the last few lines of an output, where a test run gives its verdict.
-func tail(output string, bounds evidence.Bounds) string {
-	lines := strings.SplitAfter(strings.TrimRight(output, "\n"), "\n")
-	for lines = lines[max(len(lines)-10, 0):]; len(lines) > 0 && !bounds.Fits(strings.Join(lines, "")); {
-		lines = lines[1:]
-	}
-	return strings.Join(lines, "")
-}
-
 // storeCheck runs a check that a step asked for, and commits its report if the
 // run still wants it.
 func (e *Engine) storeCheck(ctx context.Context, s *snapshot.Snapshot, check next.Check) error {
@@ -229,23 +220,17 @@ func (e *Engine) storeCheck(ctx context.Context, s *snapshot.Snapshot, check nex
 	for {
 		var c checked
 		var err error
-		where := "task " + check.Unit
-		switch {
-		case check.Base:
+		if check.Base {
 			c, err = e.checkBase(ctx, s)
-			where = "the base"
-		case check.Unit == acceptance.RunUnit:
-			where = "the whole change"
-			fallthrough
-		default:
+		} else {
 			c, err = e.check(ctx, s, check.Unit)
 		}
 		if err != nil {
 			return err
 		}
-		text := where + ": " + passes(c.Report)
+		text := check.String() + ": " + passes(c.Report)
 		if c.Setup != nil {
-			text = where + ": setup " + c.Setup.Summary()
+			text = check.String() + ": setup " + c.Setup.Summary()
 		}
 		_, err = e.write(writing, s, state.Subject{Verb: state.VerbChecked, Text: text}, record.Change{Files: c.files})
 		if err == nil && c.Job != "" {

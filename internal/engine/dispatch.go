@@ -209,7 +209,7 @@ func (l *loop) spec(ctx context.Context, s *snapshot.Snapshot, run record.Run, s
 func (e *Engine) newSpec(id, setup string) job.Spec {
 	m := e.store().Manifest
 	return job.Spec{
-		ID: id, Setup: setup, Copy: m.Copy, Sandbox: m.Sandbox,
+		ID: id, Setup: setup, Copy: m.Copy, RunsDir: e.store().Layout.RunsDir, Sandbox: m.Sandbox,
 		Timeout: m.Timeout, CheckTimeout: m.CheckTimeout, Backoff: m.Backoff,
 	}
 }

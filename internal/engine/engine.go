@@ -74,6 +74,7 @@ type Outcome struct {
 	Slug  string
 	State *state.State // nil if it is malformed or could not be loaded
 	Step  next.Step
+	Moved bool // the run has changed since the engine first saw it
 	// Held says why the step was not taken, where that is no error.
 	Held string
 	Err  error

@@ -49,7 +49,7 @@ func (e *Engine) settle(ctx context.Context, slug, id string) finish {
 	result, err := e.wait(ctx, id)
 	lost := errors.Is(err, job.ErrLost) || errors.Is(err, job.ErrUnknown)
 	if lost {
-		result = job.Result{ID: id, Started: errors.Is(err, job.ErrLost)}
+		result.ID, result.Started = id, result.Started || errors.Is(err, job.ErrLost)
 	} else if err != nil {
 		return finish{err: err}
 	}

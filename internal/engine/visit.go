@@ -51,11 +51,13 @@ func (l *loop) step(ctx, writing context.Context, slug string) (again bool, err 
 		outcome.Held = l.rejoin(ctx, s)
 	}
 	before := l.outcomes[slug]
+	outcome.Moved = before.Slug != ""
 	switch action := outcome.Step.Action; {
 	case action == next.Rest || action == next.Wait:
 	case l.offline != nil:
 		return false, l.offline
 	case action != next.Work:
+		l.outcomes[slug] = outcome
 		return true, l.keepBooks(writing, s, outcome.Step)
 	case l.Draining():
 		outcome.Held = "the engine was stopped"

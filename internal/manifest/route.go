@@ -95,3 +95,11 @@ func (m *Manifest) hasRunner(name string) bool {
 	_, declared := m.Runners[name]
 	return declared || slices.Contains(runner.Names(), name)
 }
+
+// String names the runner, and the model if one is chosen.
+func (r Route) String() string {
+	if r.Model == "" {
+		return r.Runner
+	}
+	return r.Runner + " (" + r.Model + ")"
+}

@@ -35,7 +35,7 @@ func (r *run) gatherRequests() []request {
 		switch {
 		case d.Action == trust.Approve:
 			// Approving the packet as it stands withdraws what was asked of its makers.
-			requests = slices.DeleteFunc(requests, func(q request) bool { return gateOf(q.role) == d.Gate })
+			requests = slices.DeleteFunc(requests, func(q request) bool { return GateOf(q.role) == d.Gate })
 		case d.Action == trust.Resume && d.Gate != "" && d.Note != "":
 			ask.cause, ask.note.From = CauseDecline, fmt.Sprintf("the decline of %s", d.Gate)
 			roles = []state.Role{r.answerer(d.Gate.Phase())}
@@ -70,7 +70,8 @@ func (r *run) answerer(phase state.Phase) state.Role {
 	return state.Implementer
 }
 
-func gateOf(role state.Role) state.GateID {
+// GateOf returns the gate whose packet a role works on.
+func GateOf(role state.Role) state.GateID {
 	switch role {
 	case state.Analyst:
 		return state.G0

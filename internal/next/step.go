@@ -8,6 +8,7 @@ package next
 
 import (
 	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/acceptance"
 	"github.com/stile/stile/internal/manifest"
 	"github.com/stile/stile/internal/state"
 )
@@ -84,6 +85,16 @@ type Check struct {
 	Unit string
 	// Base runs the checks on the base, before any work.
 	Base bool
+}
+
+func (c Check) String() string {
+	switch {
+	case c.Base:
+		return "the base"
+	case c.Unit == acceptance.RunUnit:
+		return "the whole change"
+	}
+	return "task " + c.Unit
 }
 
 // Kind sorts the inbox.

@@ -100,3 +100,33 @@ func (s *Store) mayBeCheckedOut(branch string) bool {
 	}
 	return false
 }
+
+// AddCheckout returns a worktree of a run's branch, making one if there is none:
+// in dir, or else beside the repository.
+func (s *Store) AddCheckout(ctx context.Context, run Run, dir string) (string, error) {
+	if run.Local != run.Commit {
+		move, err := s.PlanMove(ctx, run.Branch, run.Local, run.Commit)
+		if err == nil {
+			err = move(ctx)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	if existing, err := s.Checkout(ctx, run.Branch); existing != "" || err != nil {
+		return existing, err
+	}
+	if dir == "" {
+		main := strings.TrimSuffix(strings.TrimSuffix(s.Repo.CommonDir, ".git"), string(filepath.Separator))
+		dir = main + "-" + run.Slug
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	// Force lets git forget a worktree of the branch whose folder was deleted.
+	if _, err := s.Repo.Run(ctx, "worktree", "add", "--quiet", "--force", dir, run.Branch); err != nil {
+		return "", fault.Refusedf("%w", err)
+	}
+	return dir, nil
+}

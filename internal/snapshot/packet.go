@@ -171,8 +171,8 @@ type sealedPlan struct {
 	pinned []string
 }
 
-// MergeBase returns the commit from which the run's own changes start.
-func (l *Loader) MergeBase(ctx context.Context, s *Snapshot) (string, error) {
+// mergeBase returns the commit from which the run's own changes start.
+func (l *Loader) mergeBase(ctx context.Context, s *Snapshot) (string, error) {
 	tip, err := l.Store.BaseTip(ctx, s.State.Base)
 	if err != nil {
 		return "", err
@@ -193,16 +193,35 @@ func (l *Loader) MergeBase(ctx context.Context, s *Snapshot) (string, error) {
 	return base, nil
 }
 
+// Span returns the commits between which the run's changes lie. For a run that
+// is read from the default branch, those are the two sides of the commit that
+// brought its record there.
+func (l *Loader) Span(ctx context.Context, s *Snapshot) (from, to string, err error) {
+	if s.Run.Landed && s.Run.Commit == l.Store.Default.Commit {
+		landings, err := l.Store.Repo.Log(ctx, append([]string{"--first-parent", s.Run.Commit, "--"}, record.Literal(s.Run.Dir)...)...)
+		if err != nil || len(landings) == 0 {
+			return s.Run.Commit, s.Run.Commit, err
+		}
+		// A fast-forward brings every commit of the run along, the first of them too.
+		first, last := landings[len(landings)-1], landings[0]
+		if len(first.Parents) == 0 {
+			return last.ID, last.ID, nil
+		}
+		return first.Parents[0], last.ID, nil
+	}
+	if from, err = l.mergeBase(ctx, s); err == nil && from == "" {
+		err = errors.New(s.Run.Branch + " shares no history with its base; fetch more of it")
+	}
+	return from, s.Run.Commit, err
+}
+
 // WriteDiff writes the run's changes outside the runs folder, as a patch.
 func (l *Loader) WriteDiff(ctx context.Context, s *Snapshot, w io.Writer, options ...string) error {
-	base, err := l.MergeBase(ctx, s)
+	from, to, err := l.Span(ctx, s)
 	if err != nil {
 		return err
 	}
-	if base == "" {
-		return errors.New(s.Run.Branch + " shares no history with its base; fetch more of it")
-	}
-	return l.Store.WriteDiff(ctx, w, base, s.Run.Commit, options, l.Store.Layout.CodeOnly()...)
+	return l.Store.WriteDiff(ctx, w, from, to, options, l.Store.Layout.CodeOnly()...)
 }
 
 // diffDigest identifies the run's diff apart from where in each file it
@@ -229,10 +248,11 @@ func (l *Loader) diffDigest(ctx context.Context, s *Snapshot) (string, error) {
 
 // Changes lists what the run has changed outside the runs folder.
 func (l *Loader) Changes(ctx context.Context, s *Snapshot) (base string, changes []git.Entry, err error) {
-	if base, err = l.MergeBase(ctx, s); err != nil || base == "" {
+	base, to, err := l.Span(ctx, s)
+	if err != nil {
 		return "", nil, err
 	}
-	changes, err = l.Store.CodeChanges(base, s.Run.Commit)
+	changes, err = l.Store.CodeChanges(base, to)
 	return base, changes, err
 }
 

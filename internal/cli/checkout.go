@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/record"
+)
+
+func (a *app) checkoutCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "checkout SLUG [DIR]",
+		Short: "Make a worktree of a run, to fix it by hand",
+		Long: `Make a git worktree of the run's branch, beside the repository unless DIR is given,
+and print its path. What you commit there is checked and reviewed like any work,
+and never overwritten. While it has uncommitted changes, the run waits.`,
+		Example: `  cd "$(stile checkout slugify)"`,
+		Args:    needs(1, 2), ValidArgsFunction: completeSlug,
+		RunE: withStore(func(ctx context.Context, store *record.Store, args []string) error {
+			store, _, err := a.synced(ctx, store)
+			if err != nil {
+				return err
+			}
+			run, err := store.Find(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			dir, err := store.AddCheckout(ctx, run, strings.Join(args[1:], ""))
+			if err == nil {
+				fmt.Fprintln(a.Out, dir)
+				printer(a.Err).Hint("commit there, then:", "stile run "+run.Slug)
+			}
+			return err
+		}),
+	}
+}

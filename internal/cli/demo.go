@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/decision"
+	"github.com/stile/stile/internal/demo"
+	"github.com/stile/stile/internal/record"
+	"github.com/stile/stile/internal/snapshot"
+	"github.com/stile/stile/internal/view"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	var dir string
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Play a whole run on a scratch repository, with scripted agents",
+		Long: `Carry a small shell program through a full run in a scratch repository. The agents
+are scripted, so it needs no account and costs nothing. The commits, the checks
+and the gates are real.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx := cmd.Context()
+			store, err := demo.Create(ctx, dir)
+			if err != nil {
+				return err
+			}
+			defer store.Close()
+			out := printer(a.Out)
+			out.Say("This is a demo in a scratch repository: %s", store.Repo.Dir)
+			out.Say("Its agents are scripted and its prices are pretend. The commits, checks and gates are real.")
+			fmt.Fprintln(a.Out)
+			if err := demo.Start(ctx, store, demo.Slug); err != nil {
+				return err
+			}
+			d := &driver{app: a}
+			if _, interactive := a.asker(); yes || !interactive {
+				d.attend = a.agree
+			}
+			err = d.drive(ctx, store, []string{demo.Slug})
+			out.Hint("to look around first:", fmt.Sprintf("cd %s && stile log %s", store.Repo.Dir, demo.Slug))
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&dir, "dir", "", "make the repository in `DIR`, which must be empty (default: a temporary folder)")
+	cmd.Flags().BoolVar(&yes, "yes", false, "decide every gate without asking, under the name demo")
+	return cmd
+}
+
+// agree shows what a person would see at a stop of the demo, and decides for them.
+func (a *app) agree(ctx context.Context, store *record.Store, s *snapshot.Snapshot, item view.Item) (bool, error) {
+	out := printer(a.Out)
+	if item.Gate != nil {
+		packet, err := view.New(store).Packet(ctx, s, *item.Gate)
+		if err != nil {
+			return false, err
+		}
+		fmt.Fprintln(a.Out)
+		out.Packet(packet)
+	}
+	for _, question := range view.Questions(s) {
+		out.Question(question)
+	}
+	desk, err := decision.Open(ctx, store)
+	if err != nil {
+		return false, err
+	}
+	did, err := demo.Agree(ctx, desk, item)
+	if did != "" {
+		out.Say("→ demo %s", did)
+		fmt.Fprintln(a.Out)
+	}
+	return did != "", err
+}
+
+// demoAgentCommand is the demo's agent, which the ordinary command runner starts.
+func (a *app) demoAgentCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: demo.AgentCommand, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return demo.Act(cmd.Context(), os.Getenv, a.In, a.Out) },
+	}
+}

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/console"
+	"github.com/stile/stile/internal/engine"
+	"github.com/stile/stile/internal/record"
+	"github.com/stile/stile/internal/snapshot"
+	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/view"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	var diff, asJSON, raw bool
+	cmd := &cobra.Command{
+		Use:   "show SLUG [FILE | GATE]",
+		Short: "Show a run, one of its files, a gate's packet or its diff",
+		Long: `Show where a run stands. Given a file of its folder, print that, with a footnote
+for each requirement, criterion and decision that it cites. Given a gate, print
+the packet that the gate decides.`,
+		Example: `  stile show slugify
+  stile show slugify G1
+  stile show slugify spec.md
+  stile show slugify --diff`,
+		Args: needs(1, 2), ValidArgsFunction: completeSlug,
+		RunE: withStore(func(ctx context.Context, store *record.Store, args []string) error {
+			store, _, err := a.synced(ctx, store)
+			if err != nil {
+				return err
+			}
+			viewer, what := view.New(store), strings.Join(args[1:], "")
+			gate, notGate := state.ParseGate(strings.ToUpper(what))
+			if what != "" && notGate != nil {
+				return a.showFile(ctx, viewer, args[0], what, raw, asJSON)
+			}
+			s, err := viewer.Readable(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			var packet *view.Packet
+			if what != "" {
+				if packet, err = viewer.Packet(ctx, s, gate); err != nil {
+					return err
+				}
+			}
+			switch {
+			case diff:
+				return printDiff(ctx, printer(a.Out), viewer, s, packet)
+			case packet != nil && asJSON:
+				return writeJSON(a.Out, packet)
+			case packet != nil:
+				printer(a.Out).Packet(packet)
+			case asJSON:
+				return writeJSON(a.Out, viewer.Summary(ctx, s))
+			default:
+				a.showRun(viewer.Summary(ctx, s), s, engine.Alive(store.Repo))
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&diff, "diff", false, "print the run's changes; with a stale gate, what made it stale")
+	cmd.Flags().BoolVar(&raw, "raw", false, "print a file without footnotes")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.MarkFlagsMutuallyExclusive("diff", "raw", "json")
+	return cmd
+}
+
+func (a *app) showRun(run view.Run, s *snapshot.Snapshot, alive bool) {
+	out := printer(a.Out)
+	out.Run(run, s, alive)
+	for _, question := range view.Questions(s) {
+		out.Question(question)
+	}
+	if len(run.Items) > 0 {
+		fmt.Fprintln(a.Out)
+	}
+	for _, item := range run.Items {
+		out.Hint("next:", item.Next)
+	}
+}
+
+// showFile works on a malformed run too, whose state.yaml is then what one wants to see.
+func (a *app) showFile(ctx context.Context, viewer *view.Viewer, slug, name string, raw, asJSON bool) error {
+	s, err := viewer.Find(ctx, slug)
+	if err != nil {
+		return err
+	}
+	file, err := viewer.File(s, strings.TrimPrefix(name, s.Run.Dir+"/"))
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		return writeJSON(a.Out, file)
+	case raw:
+		file.Cited = nil
+	}
+	printer(a.Out).File(file)
+	return nil
+}
+
+// printDiff prints what made a packet stale, or else the run's own changes.
+func printDiff(ctx context.Context, p console.Printer, viewer *view.Viewer, s *snapshot.Snapshot, packet *view.Packet) error {
+	if packet != nil && packet.Difference != "" {
+		p.Patch(packet.Difference)
+		return nil
+	}
+	var patch strings.Builder
+	err := viewer.Diff(ctx, s, &patch)
+	if p.Patch(patch.String()); err == nil && patch.Len() == 0 && isTerminal(p.W) {
+		p.Say("%s has changed no code yet.", s.Run.Slug)
+	}
+	return err
+}

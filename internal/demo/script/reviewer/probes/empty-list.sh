@@ -1,0 +1,2 @@
+. ./lib/count.sh
+[ "$(page_count 0 10)" = 1 ]

@@ -1,0 +1,145 @@
+package view
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/stile/stile/internal/next"
+	"github.com/stile/stile/internal/snapshot"
+	"github.com/stile/stile/internal/state"
+)
+
+// Status is the state of a repository's runs.
+type Status struct {
+	Runs        []Run `json:"runs"`
+	EngineAlive bool  `json:"engine_alive"`
+	// RemoteProblem says why shared runs could not be fetched.
+	RemoteProblem string `json:"remote_problem,omitempty"`
+}
+
+// Run is a run at a glance. A malformed one has only its slug, Problem and an item.
+type Run struct {
+	Slug            string                               `json:"slug"`
+	Profile         state.Profile                        `json:"profile"`
+	Phase           state.Phase                          `json:"phase"`
+	PausedReason    *string                              `json:"paused_reason"`
+	Gates           map[state.GateID]snapshot.GateStatus `json:"gates"`
+	Tasks           []Task                               `json:"tasks"`
+	OpenEscalations int                                  `json:"open_escalations"`
+	SpentUSD        float64                              `json:"spent_usd"`
+	LimitUSD        *float64                             `json:"limit_usd"`
+	Problem         *string                              `json:"problem"`
+
+	Branch    string `json:"branch"`
+	Owner     string `json:"owner,omitempty"`
+	Base      string `json:"base,omitempty"`
+	Behind    int    `json:"behind"` // commits of the base that the run has not merged
+	Landed    bool   `json:"landed"`
+	Estimated bool   `json:"estimated,omitempty"` // part of SpentUSD is an estimate
+	OpenJobs  int    `json:"open_jobs"`
+	Updated   string `json:"updated,omitempty"` // the time of its last job or decision
+	// Action is what the engine would do next, and Why is its reason.
+	Action next.Action `json:"action"`
+	Why    string      `json:"why"`
+
+	Items []Item `json:"-"`
+}
+
+// Task is a task at a glance.
+type Task struct {
+	ID     string           `json:"id"`
+	Status state.TaskStatus `json:"status"`
+	Rounds int              `json:"rounds"`
+}
+
+// Runs returns every run, sorted by slug. Callers must not change their maps or slices.
+func (v *Viewer) Runs(ctx context.Context) ([]Run, error) {
+	places, err := v.store.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := v.cache
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.open(v.store)
+	rows, bases := make([]*row, len(places)), &bases{store: v.store}
+	group, loading := errgroup.WithContext(ctx)
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for i, place := range places {
+		if known := c.Rows[place.Slug]; known.holds(ctx, place, bases) {
+			rows[i] = known
+			continue
+		}
+		c.dirty = true
+		group.Go(func() error {
+			rows[i] = &row{Commit: place.Commit, OnDefault: place.Landed}
+			s, err := v.loader.Skim(loading, place)
+			if err == nil {
+				rows[i].fill(loading, s, v.Step(s), bases)
+			} else if !errors.Is(err, snapshot.ErrNoState) {
+				return err
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	c.dirty = c.dirty || len(c.Rows) != len(rows)
+	c.Rows = make(map[string]*row, len(rows))
+	for i, r := range rows {
+		c.Rows[places[i].Slug] = r
+	}
+	rows = slices.DeleteFunc(rows, func(r *row) bool { return r.Run == nil })
+	c.dirty = measureLag(ctx, rows, bases) || c.dirty
+	c.save(v.store)
+	return v.finish(rows), nil
+}
+
+// Step returns what the engine would do next on a run.
+func (v *Viewer) Step(s *snapshot.Snapshot) next.Step {
+	return next.Derive(s, next.PolicyOf(v.store.Manifest))
+}
+
+// Summary returns one run at a glance.
+func (v *Viewer) Summary(ctx context.Context, s *snapshot.Snapshot) Run {
+	r, bases := &row{Commit: s.Run.Commit}, &bases{store: v.store}
+	r.fill(ctx, s, v.Step(s), bases)
+	measureLag(ctx, []*row{r}, bases)
+	r.Run.Items = r.Items
+	return *r.Run
+}
+
+func summarize(s *snapshot.Snapshot, step next.Step) *Run {
+	run := &Run{
+		Slug: s.Run.Slug, Branch: s.Run.Branch, Problem: optional(s.Problem), Action: step.Action, Why: step.Why,
+		Gates: map[state.GateID]snapshot.GateStatus{}, Tasks: []Task{},
+	}
+	st := s.State
+	if st == nil {
+		return run
+	}
+	run.Profile, run.Phase, run.PausedReason = st.Profile, st.Phase, optional(st.PausedReason)
+	run.OpenEscalations, run.SpentUSD, run.LimitUSD = len(s.OpenEscalations()), st.Budget.SpentUSD, st.Budget.LimitUSD
+	run.Owner, run.Base, run.Landed = st.Owner, st.Base.Ref, s.Landed()
+	for _, gate := range s.Gates {
+		run.Gates[gate.ID], run.Updated = gate.Status, max(run.Updated, st.Gates[gate.ID].At)
+	}
+	for _, task := range st.Tasks {
+		run.Tasks = append(run.Tasks, Task{task.ID, task.Status, task.ReviewRounds})
+	}
+	for _, entry := range st.Budget.Ledger {
+		run.Estimated, run.Updated = run.Estimated || entry.Estimated, max(run.Updated, entry.At)
+		if next.Live(entry) {
+			run.OpenJobs++
+		}
+	}
+	for _, d := range s.Decisions {
+		run.Updated = max(run.Updated, d.At)
+	}
+	return run
+}
