@@ -65,12 +65,13 @@ New here? "stile demo" plays a whole run on a scratch repository.`,
 			}
 		}
 	}
-	group("setup", "Set up:", []*cobra.Command{a.demoCommand()}, a.setupCommands())
-	group("run", "Run a change:", a.runCommands(), a.importCommands())
+	group("setup", "Set up:", []*cobra.Command{a.demoCommand()}, a.setupCommands(), a.hookCommands())
+	group("run", "Run a change:", a.runCommands(), a.importCommands(), a.serveCommands())
 	group("look", "Look:", a.lookCommands())
 	group("decide", "Decide:", a.decideCommands())
 	group("finish", "Revise and finish:", a.finishCommands())
-	group("check", "Check:", a.checkCommands(), a.acceptCommands())
+	group("upkeep", "Upkeep:", a.choreCommands())
+	group("check", "Check:", a.checkCommands(), a.acceptCommands(), a.verifyCommands())
 	group("text", "Text for agents:", a.terseCommands(), a.contextCommands(), a.evidenceCommands(), a.repairCommands())
 	root.AddCommand(a.demoAgentCommand())
 	return root
