@@ -50,6 +50,9 @@ func splitSeverity(h head) (cell severityCell, title string, ok bool) {
 	}
 	text := h.text()
 	for i := 0; i < min(len(text), 4*maxLabel); i++ {
+		if isWordByte(text[i]) {
+			continue
+		}
 		if text[i] == '(' {
 			i += max(closingParen(text[i:])-1, 0)
 			continue
@@ -81,11 +84,11 @@ func (r *Review) findingHead(p *Passage) (head, bool) {
 	if !ok {
 		return h, false
 	}
-	_, _, hasSeverity := splitSeverity(h)
 	inPlace := strings.HasPrefix(r.sectionKey(p), "findings")
-	if p.isHeading() {
-		return h, hasSeverity || inPlace || h.separator != ""
+	if p.isHeading() && (inPlace || h.separator != "") {
+		return h, true
 	}
+	_, _, hasSeverity := splitSeverity(h)
 	return h, hasSeverity && (inPlace || p.Level > 0)
 }
 

@@ -23,13 +23,22 @@ type head struct {
 
 // lexHead reads text as the definition of an id of one family: R, AC, ADR-, E or F.
 func lexHead(text, family string) (head, bool) {
-	s := strings.TrimLeft(text, "*_`")
+	s := text
+	for s != "" && (s[0] == '*' || s[0] == '_' || s[0] == '`') {
+		s = s[1:]
+	}
+	if s == "" || s[0]&^0x20 != family[0] {
+		return head{}, false
+	}
 	letters := strings.TrimSuffix(family, "-")
 	if len(s) <= len(letters) || !strings.EqualFold(s[:len(letters)], letters) {
 		return head{}, false
 	}
 	h := head{mark: text[:len(text)-len(s)]}
-	number := strings.TrimLeft(s[len(letters):], "-‑–_ ")
+	number := s[len(letters):]
+	if !isWordByte(number[0]) || number[0] == '_' {
+		number = strings.TrimLeft(number, "-‑–_ ")
+	}
 	n := digits(number)
 	if n == 0 || len(s)-len(number) > len(letters)+len("–") {
 		return head{}, false
@@ -51,7 +60,10 @@ func lexHead(text, family string) (head, bool) {
 
 	h.unclosed = h.mark != ""
 	closeMark := func() {
-		if rest := strings.TrimLeft(s, "*_`"); h.unclosed && len(s)-len(rest) == len(h.mark) {
+		if !h.unclosed {
+			return
+		}
+		if rest := strings.TrimLeft(s, "*_`"); len(s)-len(rest) == len(h.mark) {
 			s, h.unclosed = rest, false
 		}
 	}

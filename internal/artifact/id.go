@@ -79,6 +79,7 @@ func Cited(text string) []string {
 func Definitions(spec *Spec, plan *Plan) map[string]string {
 	defined := map[string]string{}
 	if spec != nil {
+		defined = make(map[string]string, 2*len(spec.Criteria))
 		for _, r := range spec.Requirements {
 			defined[r.ID] = r.Name
 		}

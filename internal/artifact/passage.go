@@ -48,7 +48,7 @@ func countLeaves(blocks []*markdown.Block) int {
 	n := preambleLines
 	for _, b := range blocks {
 		if n++; b.Kind == markdown.List {
-			n += 2 * len(b.Children)
+			n += len(b.Children) * 3 / 2
 		}
 	}
 	return n

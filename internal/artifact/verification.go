@@ -140,7 +140,7 @@ func (v *Verification) tableRows(p *Passage) []writtenRow {
 	if evidence < 0 {
 		evidence = result + 1
 	}
-	var rows []writtenRow
+	rows := make([]writtenRow, 0, len(p.Block.Children))
 	for _, row := range p.Block.Children[1:] {
 		written := writtenRow{at: row.Start, criterion: row.Children[0].Lines, result: row.Children[result].Lines}
 		if evidence < len(row.Children) {
@@ -170,6 +170,9 @@ func (v *Verification) looseRow(line markdown.Span) []writtenRow {
 }
 
 func resultOf(cell string) Result {
+	if cell == string(Verified) {
+		return Verified
+	}
 	word, _, _ := strings.Cut(Key(cell), " ")
 	switch result := Result(word); result {
 	case Verified, Failed, Unverifiable:
@@ -182,8 +185,9 @@ func resultOf(cell string) Result {
 
 // settle keeps the last row of each criterion. Only that one's result is judged.
 func (v *Verification) settle(rows []writtenRow) {
-	index := map[string]int{}
-	var results []string
+	index := make(map[string]int, len(rows))
+	results := make([]string, 0, len(rows))
+	v.Rows = make([]Row, 0, len(rows))
 	for _, written := range rows {
 		result := v.Markdown.Plain(written.result)
 		for _, id := range v.rowCriteria(written) {

@@ -133,7 +133,7 @@ func idGrammar(s *subject) {
 }
 
 func duplicateIDs(s *subject) {
-	first := map[string]int{}
+	first := make(map[string]int, 64)
 	define := func(id string, at int) {
 		if earlier, seen := first[id]; !seen {
 			first[id] = at

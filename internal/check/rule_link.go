@@ -96,7 +96,7 @@ func unverifiedCriteria(s *subject) {
 	if v == nil {
 		return
 	}
-	hasBlock, hasRow := map[string]bool{}, map[string]bool{} // by the id of a criterion or of evidence
+	hasBlock, hasRow := make(map[string]bool, 2*len(v.Evidence)), make(map[string]bool, len(v.Rows)) // by the id of a criterion or of evidence
 	for _, e := range v.Evidence {
 		hasBlock[e.ID] = true
 		for _, id := range e.Criteria {

@@ -42,7 +42,7 @@ func (p *planner) addFolder(dir string) error {
 		}
 		folders = slices.DeleteFunc(folders, func(name string) bool { return name == "tasks" })
 	}
-	if err := p.addRun(dir, members); err != nil {
+	if err := p.addRun(dir, entries, members); err != nil {
 		return err
 	}
 	// In a recorded run, the contracts say which files are artifacts, and the rest are free.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/manifest"
@@ -47,13 +48,23 @@ func (ps projects) abs(name string) string {
 // of returns a folder's project. The nearest contracts and the nearest manifest
 // apply, and nothing above the top of a repository does.
 func (ps projects) of(dir string) (*project, error) {
+	return ps.find(dir, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+// ofListed is of for a folder whose entries are known, so that it need not be probed.
+func (ps projects) ofListed(dir string, entries []fs.DirEntry) (*project, error) {
+	return ps.find(dir, func(name string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
+	})
+}
+
+func (ps projects) find(dir string, has func(name string) bool) (*project, error) {
 	dir = ps.abs(dir)
 	if p := ps.known[dir]; p != nil {
 		return p, nil
-	}
-	has := func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		return err == nil
 	}
 	p := project{Checker: check.Checker{Strict: ps.strict}}
 	if parent := filepath.Dir(dir); has(".git") {
@@ -74,12 +85,14 @@ func (ps projects) of(dir string) (*project, error) {
 			p.root = dir
 		}
 	}
-	templates, err := readContracts(filepath.Join(dir, layoutPrefix(dir), contractsDir))
-	if err != nil {
-		return nil, err
-	}
-	if len(templates) > 0 {
-		p.Templates = template.With(templates)
+	if has(contractsDir) || has(defaultPrefix) {
+		templates, err := readContracts(filepath.Join(dir, layoutPrefix(dir), contractsDir))
+		if err != nil {
+			return nil, err
+		}
+		if len(templates) > 0 {
+			p.Templates = template.With(templates)
+		}
 	}
 	ps.known[dir] = &p
 	return &p, nil

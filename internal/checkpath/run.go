@@ -1,6 +1,7 @@
 package checkpath
 
 import (
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -23,11 +24,11 @@ type folderRun struct {
 	fix     bool
 }
 
-func (p *planner) addRun(dir string, members []string) error {
+func (p *planner) addRun(dir string, entries []fs.DirEntry, members []string) error {
 	if len(members) == 0 {
 		return nil
 	}
-	project, err := p.projects.of(dir)
+	project, err := p.projects.ofListed(dir, entries)
 	if err != nil {
 		return err
 	}

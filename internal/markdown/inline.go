@@ -53,7 +53,7 @@ var inlineParser = sync.OnceValue(func() parser.Parser {
 
 // Inlines parses the Lines of a paragraph, heading or cell, or a part of them.
 func (d *Document) Inlines(lines []Span) []Inline {
-	runs := make([]Inline, 0, 4*len(lines))
+	runs := make([]Inline, 0, 2*len(lines)+4)
 	for len(lines) > 0 {
 		n := 1
 		for n < len(lines) && lines[n].End-lines[0].Start <= inlineWindow {
@@ -107,6 +107,15 @@ func (d *Document) appendInlines(runs []Inline, lines []Span) []Inline {
 }
 
 func hasMarkup(s string) bool {
+	const vectorFrom = 32 // a search for each mark is faster only on longer text
+	if len(s) < vectorFrom {
+		for _, c := range []byte(s) {
+			if c == '`' || c == '*' || c == '_' || c == '[' || c == '<' {
+				return true
+			}
+		}
+		return false
+	}
 	for _, c := range []byte("`*_[<") {
 		if strings.IndexByte(s, c) >= 0 {
 			return true

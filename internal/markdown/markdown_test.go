@@ -21,6 +21,8 @@ func TestBlocks(t *testing.T) {
 	t.Parallel()
 	for source, want := range map[string]string{
 		"# Title #\ntext  \n":                 "1:# Title¦0:text",
+		"```\nonly code\n```":                 "5:```\nonly code",
+		"- a\n- b\n\nc":                       "0:a¦0:b¦0:c",
 		"Title\n=====\n":                      "1:Title",
 		"---\nkey: 1\n# note\n---\n## A":      "1:## A",
 		"---\nprose\n\n---\n":                 "10:¦0:prose¦10:",

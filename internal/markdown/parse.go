@@ -38,13 +38,21 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 	)
 })
 
-// skipInlines takes a block's whole content at its first character, since
-// goldmark would otherwise scan it and make a node of every line.
+var finishKey = parser.NewContextKey()
+
+// skipInlines ends a parse after its block phase, which goldmark has no option
+// for. At the first inline character it hands the tree over and empties it.
 type skipInlines struct{}
 
 func (skipInlines) Trigger() []byte { return []byte(" !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~") }
 
-func (skipInlines) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
+func (skipInlines) Parse(parent ast.Node, block text.Reader, ctx parser.Context) ast.Node {
+	if finish, ok := ctx.Get(finishKey).(func(ast.Node)); ok {
+		ctx.Set(finishKey, nil)
+		root := parent.OwnerDocument()
+		finish(root)
+		root.RemoveChildren()
+	}
 	for range parent.(ast.BlockNode).Source() {
 		block.AdvanceLine()
 	}
@@ -73,10 +81,16 @@ func Parse(input []byte) *Document {
 	d.FrontMatter = frontMatter(d.Source)
 
 	ctx := parser.NewContext()
+	finish := func(root ast.Node) {
+		if d.Err = exceeded(ctx, d); d.Err == nil {
+			c := converter{source: d.Source, base: d.FrontMatter.End}
+			d.Blocks = c.children(root)
+		}
+	}
+	ctx.Set(finishKey, finish)
 	root := blockParser().ParseStringSource(d.Source[d.FrontMatter.End:], parser.WithContext(ctx))
-	if d.Err = exceeded(ctx, d); d.Err == nil {
-		c := converter{source: d.Source, base: d.FrontMatter.End}
-		d.Blocks = c.children(root)
+	if ctx.Get(finishKey) != nil { // the text has no inline content
+		finish(root)
 	}
 	return d
 }
