@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"path/filepath"
 	"strings"
@@ -35,26 +34,21 @@ Exit 1 means that the run is staged, but its spec needs mending.`,
 		Example: `  stile import specs/001-saved-carts
   stile import openspec/changes/add-search --slug search
   stile import .kiro/specs/login`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			result, staged, err := stageImport(cmd.Context(), args[0], slug)
+		Args: needs(1, 1),
+		RunE: withStore(func(ctx context.Context, store *record.Store, args []string) error {
+			result, staged, err := stageImport(ctx, store, args[0], slug)
 			if err != nil {
-				return err
+				return a.explainMalformed(err)
 			}
 			return a.reportImport(result, staged)
-		},
+		}),
 	}
 	cmd.Flags().StringVar(&slug, "slug", "", "name the run `SLUG` (default: the folder's name)")
 	return []*cobra.Command{cmd}
 }
 
-func stageImport(ctx context.Context, from, slug string) (*importer.Result, decision.Staged, error) {
+func stageImport(ctx context.Context, store *record.Store, from, slug string) (*importer.Result, decision.Staged, error) {
 	var none decision.Staged
-	store, err := record.Open(ctx, ".")
-	if err != nil {
-		return nil, none, err
-	}
-	defer store.Close()
 	// The run starts from HEAD, so those are the contracts that it will be held to.
 	head, err := store.Repo.Lookup("HEAD")
 	if err != nil {
@@ -85,35 +79,29 @@ func stageImport(ctx context.Context, from, slug string) (*importer.Result, deci
 }
 
 func (a *app) reportImport(result *importer.Result, staged decision.Staged) error {
-	for _, warning := range staged.Warnings {
-		fmt.Fprintln(a.Err, "warning:", warning)
-	}
+	out, slug := printer(a.Out), staged.Run.Slug
 	counts := make([]string, len(result.Found))
 	for i, count := range result.Found {
 		counts[i] = count.String()
 	}
-	fmt.Fprintf(a.Out, "Read %s: %s.\n", result.Layout.Noun, strings.Join(counts, ", "))
+	out.Say("read %s: %s", result.Layout.Noun, strings.Join(counts, ", "))
 	for _, remark := range result.Remarks {
 		at := agc.Location{Path: path.Join(filepath.ToSlash(result.Dir), remark.File), Line: remark.Line}
-		fmt.Fprintln(a.Out, render.Line(at.String()+": "+remark.What))
+		out.Say("%s: %s", render.Line(at.String()), render.Line(remark.What))
 	}
+	a.printStaged(staged)
+	out.Say("the original files are in %s/", staged.Run.Path(importer.Folder))
 
-	run, verb := staged.Run, "Staged"
-	if staged.Existed {
-		verb = "Already staged"
-	}
-	fmt.Fprintf(a.Out, "%s %s on %s, with the original files in %s/.\n", verb, run.Slug, run.Branch, run.Path(importer.Folder))
 	faults := staged.Blocking(template.Spec)
 	if len(faults) == 0 {
-		fmt.Fprintf(a.Out, "Next: stile arm %s\n", run.Slug)
+		out.Hint("next:", "stile arm "+slug)
 		return nil
 	}
-	err := render.Write(a.Out, render.Text, agc.Response{Findings: faults}, render.Options{
-		Source: func(string) []byte { return result.Files[template.Spec] }, Color: wantsColor(a.Out),
-	})
-	if err != nil {
+	options := render.Options{Source: func(string) []byte { return result.Files[template.Spec] }, Color: out.Color}
+	if err := render.Write(a.Out, render.Text, agc.Response{Findings: faults}, options); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.Out, "Mend the spec before you arm the run, or an analyst is paid to.\nNext: stile edit %s %s\n", run.Slug, template.Spec)
+	out.Say("mend the spec before you arm the run, or an analyst is paid to")
+	out.Hint("next:", "stile edit "+slug+" "+template.Spec)
 	return exitFindings
 }
