@@ -1,5 +1,76 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
 
-func (a *app) serveCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/stile/stile/internal/engine"
+	"github.com/stile/stile/internal/job"
+	"github.com/stile/stile/internal/record"
+	"github.com/stile/stile/internal/state"
+)
+
+func (a *app) serveCommands() []*cobra.Command { return []*cobra.Command{a.upCommand()} }
+
+func (a *app) upCommand() *cobra.Command {
+	d := &driver{app: a}
+	cmd := &cobra.Command{
+		Use:   "up",
+		Short: "Keep an engine running, and serve the gatehouse beside it",
+		Long: `Drive all your armed runs, and go on whenever a person decides, until stopped.
+
+The first Ctrl-C lets running jobs finish. The second ends them.`,
+		Args: cobra.NoArgs,
+		RunE: withStore(func(ctx context.Context, store *record.Store, _ []string) error {
+			return d.reside(ctx, store)
+		}),
+	}
+	d.addFlags(cmd)
+	cmd.Flags().BoolVar(&d.options.All, "all", false, "drive other people's runs too, and pay for their jobs")
+	cmd.Flags().BoolVar(&d.options.Adopt, "adopt", false, "take over the open jobs of an engine on another clone that is gone")
+	return cmd
+}
+
+// companion is work that runs beside a resident engine. It starts once the
+// repository is claimed and must return when its context ends. An error from
+// one stops the engine.
+type companion func(context.Context) error
+
+// residentJobs returns the service that runs a resident engine's jobs, and what releases it.
+func (d *driver) residentJobs(store *record.Store) (job.Service, func()) {
+	jobs := job.NewLocal(store.Repo)
+	return jobs, func() { jobs.Close() }
+}
+
+// reside runs an engine and its companions until a signal stops it.
+func (d *driver) reside(ctx context.Context, store *record.Store, companions ...companion) error {
+	if d.options.Runner != "" {
+		if _, err := store.Manifest.Route(state.Implementer, d.options.Runner); err != nil {
+			return err
+		}
+	}
+	jobs, release := d.residentJobs(store)
+	defer release()
+	return d.withEngine(ctx, store, jobs, true, func(ctx context.Context, e *engine.Engine) error {
+		beside, dismiss := context.WithCancel(ctx)
+		defer dismiss()
+		var group errgroup.Group
+		err := e.Serve(ctx, func() {
+			printer(d.Err).Say("The engine is up. Ctrl-C stops it.")
+			for _, run := range companions {
+				group.Go(func() error {
+					err := run(beside)
+					if err != nil {
+						e.Drain()
+					}
+					return err
+				})
+			}
+		})
+		dismiss()
+		return cmp.Or(err, group.Wait())
+	})
+}
