@@ -2,6 +2,8 @@ package git
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -9,8 +11,8 @@ import (
 
 // CommitRequest describes a commit to store.
 type CommitRequest struct {
-	Tree    string
-	Parents []string
+	Tree    string   // an object id
+	Parents []string // likewise
 	Message string
 	Author  Identity // also the committer
 	Sign    bool     // with the user's configured key
@@ -18,6 +20,11 @@ type CommitRequest struct {
 
 // Commit stores a commit and returns its id. It moves no ref and runs no hook.
 func (r *Repo) Commit(ctx context.Context, c CommitRequest) (string, error) {
+	c.Message = strings.TrimRight(strings.ReplaceAll(c.Message, "\x00", ""), "\n") + "\n"
+	if !c.Sign && !strings.ContainsAny(c.Author.Name+c.Author.Email, "<>\n") && os.Getenv("GIT_AUTHOR_DATE")+os.Getenv("GIT_COMMITTER_DATE") == "" {
+		return hash(&r.commits, c.object(time.Now()))
+	}
+	// A signature, a set date or an odd name is git's own to work out, at the price of a process.
 	args := []string{"-c", "i18n.commitEncoding=UTF-8", "commit-tree", "--no-gpg-sign"}
 	if c.Sign {
 		args[len(args)-1] = "--gpg-sign"
@@ -27,7 +34,7 @@ func (r *Repo) Commit(ctx context.Context, c CommitRequest) (string, error) {
 	}
 	out, err := r.Exec(ctx, Cmd{
 		Args:  append(args, c.Tree),
-		Stdin: strings.NewReader(strings.TrimRight(strings.ReplaceAll(c.Message, "\x00", ""), "\n") + "\n"),
+		Stdin: strings.NewReader(c.Message),
 		Env: []string{
 			"GIT_AUTHOR_NAME=" + c.Author.Name, "GIT_AUTHOR_EMAIL=" + c.Author.Email,
 			"GIT_COMMITTER_NAME=" + c.Author.Name, "GIT_COMMITTER_EMAIL=" + c.Author.Email,
@@ -35,6 +42,15 @@ func (r *Repo) Commit(ctx context.Context, c CommitRequest) (string, error) {
 		Interactive: c.Sign,
 	})
 	return strings.TrimSpace(string(out)), err
+}
+
+func (c CommitRequest) object(now time.Time) []byte {
+	object := fmt.Appendf(nil, "tree %s\n", c.Tree)
+	for _, parent := range c.Parents {
+		object = fmt.Appendf(object, "parent %s\n", parent)
+	}
+	who := fmt.Sprintf("%s %d %s", c.Author, now.Unix(), now.Format("-0700"))
+	return fmt.Appendf(object, "author %s\ncommitter %[1]s\n\n%s", who, c.Message)
 }
 
 // Commit is one entry of a history.

@@ -121,8 +121,11 @@ func (r *Repo) Lookup(rev string) (string, error) {
 }
 
 // WriteBlob stores data as it is, without the repository's filters.
-func (r *Repo) WriteBlob(data []byte) (string, error) {
-	f, err := os.CreateTemp("", "stile-blob-")
+func (r *Repo) WriteBlob(data []byte) (string, error) { return hash(&r.blobs, data) }
+
+// hash hands an object to a "git hash-object", which reads only from files.
+func hash(b *batch, data []byte) (string, error) {
+	f, err := os.CreateTemp("", "stile-object-")
 	if err != nil {
 		return "", err
 	}
@@ -134,5 +137,5 @@ func (r *Repo) WriteBlob(data []byte) (string, error) {
 	if err := f.Close(); err != nil {
 		return "", err
 	}
-	return r.blobs.askLine([]byte(f.Name() + "\n"))
+	return b.askLine([]byte(f.Name() + "\n"))
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -13,11 +14,22 @@ var ErrMoved = errors.New("the ref has moved")
 // UpdateRef moves ref from one id to another, atomically. From "" creates the
 // ref, and to "" deletes it.
 func (r *Repo) UpdateRef(ctx context.Context, ref, to, from string) error {
-	args := []string{"-c", "core.filesRefLockTimeout=2000", "update-ref", "--no-deref", ref, to, from}
-	if to == "" {
-		args = []string{"update-ref", "--no-deref", "-d", ref, from}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
-	_, err := r.Run(ctx, args...)
+	command := []string{"update " + ref, to, from}
+	if from == "" {
+		command = []string{"create " + ref, to}
+	} else if to == "" {
+		command = []string{"delete " + ref, from}
+	}
+	// Git answers the start and the commit with a line each, and exits if it cannot commit.
+	err := r.refs.ask([]byte("start\x00"+strings.Join(command, "\x00")+"\x00commit\x00"), func(out *bufio.Reader) (err error) {
+		for i := 0; i < 2 && err == nil; i++ {
+			_, err = out.ReadString('\n')
+		}
+		return err
+	})
 	if err == nil {
 		return nil
 	}

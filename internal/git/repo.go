@@ -20,7 +20,7 @@ type Repo struct {
 	CommonDir string // the git directory that all worktrees share
 	Bare      bool
 
-	reader, blobs, trees batch
+	reader, blobs, trees, commits, refs batch
 }
 
 // Open finds the repository that holds dir. The caller must Close it.
@@ -44,12 +44,14 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	r.reader.cmd = Cmd{Dir: r.Dir, Args: []string{"cat-file", "--batch-command", "--buffer"}}
 	r.blobs.cmd = Cmd{Dir: r.Dir, Args: []string{"hash-object", "-w", "--no-filters", "--stdin-paths"}}
 	r.trees.cmd = Cmd{Dir: r.Dir, Args: []string{"mktree", "-z", "--missing", "--batch"}}
+	r.commits.cmd = Cmd{Dir: r.Dir, Args: []string{"hash-object", "-w", "--no-filters", "-t", "commit", "--stdin-paths"}}
+	r.refs.cmd = Cmd{Dir: r.Dir, Args: []string{"-c", "core.filesRefLockTimeout=2000", "update-ref", "--no-deref", "-z", "--stdin"}}
 	return r, nil
 }
 
 // Close ends the batch processes. The repository stays usable: they restart on demand.
 func (r *Repo) Close() error {
-	return errors.Join(r.reader.close(), r.blobs.close(), r.trees.close())
+	return errors.Join(r.reader.close(), r.blobs.close(), r.trees.close(), r.commits.close(), r.refs.close())
 }
 
 // StileDir is the folder for Stile's caches, locks, logs and workspaces. It
