@@ -10,11 +10,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/stile/stile/internal/testagent"
 	"github.com/stile/stile/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"stile": main})
+	testscript.Main(m, map[string]func(){"stile": main, "agent": testagent.Main})
 }
 
 // TestScript runs each file of testdata/script against the real program.
@@ -37,9 +38,10 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(env.Vars, testenv.Vars(home)...)
 			env.Setenv("PATH", filepath.Dir(stile)+string(os.PathListSeparator)+tools)
+			env.Setenv("AGENT_DIR", filepath.Join(env.WorkDir, "agent"))
 			return testenv.MakeHome(home)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "repo": repo},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "repo": repo, "project": project},
 	}
 }
 
@@ -68,4 +70,16 @@ func repo(ts *testscript.TestScript, neg bool, args []string) {
 	ts.Check(ts.Exec("git", "init", "-q", "-b", "main"))
 	ts.Check(ts.Exec("git", "add", "-A"))
 	ts.Check(ts.Exec("git", "commit", "-q", "--allow-empty", "-m", "Start"))
+}
+
+// project enters the folder "repo" and makes it a repository, whose jobs go to
+// the scripted agent. The rest of its stile.yaml is the script's.
+func project(ts *testscript.TestScript, neg bool, args []string) {
+	dir := ts.MkAbs("repo")
+	ts.Check(os.MkdirAll(dir, 0o777))
+	own, _ := os.ReadFile(filepath.Join(dir, "stile.yaml"))
+	const agent = "runner: test\nrunners: {test: {command: [agent]}}\nbackoff: 1ms\n"
+	ts.Check(os.WriteFile(filepath.Join(dir, "stile.yaml"), append([]byte(agent), own...), 0o666))
+	ts.Check(ts.Chdir(dir))
+	repo(ts, neg, args)
 }

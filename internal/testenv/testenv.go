@@ -64,7 +64,7 @@ func Tools(tb testing.TB) string {
 // settings. A race-enabled program would otherwise sleep a second at exit.
 func Vars(home string) []string {
 	return []string{
-		"HOME=" + home, "XDG_CONFIG_HOME=" + filepath.Join(home, ".config"),
+		"HOME=" + home, "XDG_CONFIG_HOME=" + filepath.Join(home, ".config"), "XDG_CACHE_HOME=" + filepath.Join(home, ".cache"),
 		"GIT_CONFIG_NOSYSTEM=1", "LC_ALL=C", "TZ=UTC", "GORACE=atexit_sleep_ms=0",
 	}
 }
