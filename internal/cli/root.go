@@ -9,7 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stile/stile/internal/engine"
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/job"
+	"github.com/stile/stile/internal/record"
 )
 
 // Streams are a process's standard streams. Results go to Out; progress,
@@ -27,6 +30,9 @@ type app struct {
 	// started is set once flags and arguments have been accepted, so an
 	// earlier error is known to be one of usage.
 	started bool
+	// elsewhere, if set, gives a resident engine its job service in place of
+	// the local one, with what releases it. It may adjust the engine's options.
+	elsewhere func(context.Context, *record.Store, *engine.Options) (job.Service, func(), error)
 }
 
 // Main runs the command that args name and returns its exit code.
