@@ -16,6 +16,7 @@ import (
 	_ "github.com/spf13/cobra"
 	_ "github.com/spf13/cobra/doc"
 	_ "github.com/yuin/goldmark/v2/parser"
+	_ "go.temporal.io/sdk/contrib/envconfig"
 	_ "go.temporal.io/sdk/worker"
 	_ "go.yaml.in/yaml/v4"
 	_ "golang.org/x/crypto/ssh/agent"

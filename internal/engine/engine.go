@@ -28,6 +28,9 @@ type Options struct {
 	All   bool
 	// Adopt takes over the open jobs of another clone's engine.
 	Adopt bool
+	// Name tells this engine from another kind in the same clone, whose jobs it
+	// cannot wait for.
+	Name string
 	// Slots is how many jobs may run at once; zero takes the manifest's figure.
 	Slots int
 	// Observe is told what happens, from any goroutine.
@@ -50,6 +53,9 @@ func New(store *record.Store, jobs job.Service, opts Options) *Engine {
 	// The name outlives the process, so that a restart knows its own jobs.
 	host, _ := os.Hostname()
 	id := fmt.Sprintf("%s:%s", host, short(record.Digest(store.Repo.CommonDir), 8))
+	if opts.Name != "" {
+		id += ":" + opts.Name
+	}
 	e := &Engine{jobs: jobs, opts: opts, id: id, drain: make(chan struct{})}
 	e.loader.Store(snapshot.NewLoader(store))
 	return e
