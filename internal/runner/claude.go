@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
@@ -15,7 +14,7 @@ type claude struct {
 
 func (*claude) prepare(req Request) (argv, env []string, err error) {
 	if strings.Contains(filepath.ToSlash(req.Dir), "/.git/") {
-		return nil, nil, fmt.Errorf("it edits no file below a .git folder, and the workspace is %s", req.Dir)
+		return nil, nil, unfitError("it edits no file below a .git folder, and the workspace is " + req.Dir)
 	}
 	// acceptEdits allows the file tools inside the workspace only; naming them
 	// in --allowedTools would allow them everywhere.

@@ -1,6 +1,9 @@
 package runner
 
-import "strings"
+import (
+	"os"
+	"strings"
+)
 
 // codex drives OpenAI's Codex.
 type codex struct{}
@@ -8,6 +11,10 @@ type codex struct{}
 // prepare gives every role the shell, since Codex reads files with it, and
 // none sub-agents, whose tokens Codex leaves out of its usage.
 func (*codex) prepare(req Request) (argv, env []string, err error) {
+	// Mapping root into a new user namespace takes a capability that Stile's sandbox drops.
+	if req.Sandbox.Confines() && os.Geteuid() == 0 {
+		return nil, nil, unfitError("as root, its own sandbox cannot start inside Stile's; run Stile as another user")
+	}
 	argv = withModel(req, "codex", "exec", "--json", "--sandbox=workspace-write",
 		"-c", `approval_policy="never"`, "-c", `web_search="disabled"`,
 		"-c", "agents.enabled=false")

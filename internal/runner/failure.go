@@ -14,6 +14,12 @@ type failure struct {
 	message string
 }
 
+// An unfitError says why a program could do no work on this host. Starting it
+// would pay a model to find that out.
+type unfitError string
+
+func (e unfitError) Error() string { return string(e) }
+
 // apiFailure classifies a program's report of an error. Status is the HTTP
 // status, or zero where the program gives only words.
 func apiFailure(status int, message string) failure {

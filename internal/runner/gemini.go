@@ -21,7 +21,7 @@ func (*gemini) prepare(req Request) (argv, env []string, err error) {
 		return nil, nil, err
 	}
 	if strings.Contains(policy, ",") {
-		return nil, nil, fmt.Errorf("it would split the path %s at its comma", policy)
+		return nil, nil, unfitError("it cannot read a policy whose path has a comma: " + policy)
 	}
 	rules := fmt.Sprintf(geminiPolicy, decision(runsCommands(req.Role)), decision(delegates(req.Role)))
 	if err := os.WriteFile(policy, []byte(rules), 0o600); err != nil {

@@ -28,6 +28,9 @@ func Run(ctx context.Context, req Request) (Result, error) {
 		return Result{}, err
 	}
 	argv, env, err := p.adapter.prepare(req)
+	if unfit, ok := errors.AsType[unfitError](err); ok {
+		return Result{Status: HostFault, Fault: FaultOther, Error: p.name + ": " + string(unfit)}, nil
+	}
 	if err != nil {
 		return Result{}, fmt.Errorf("prepare %s: %w", p.name, err)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stile/stile/internal/proc"
 	"github.com/stile/stile/internal/runner"
 	"github.com/stile/stile/internal/state"
 	"github.com/stile/stile/internal/testenv"
@@ -60,15 +61,31 @@ func TestMissingProgramIsAHostFault(t *testing.T) {
 
 func TestBadRequests(t *testing.T) {
 	t.Parallel()
-	underGit, noScratch := request(t, "claude"), request(t, "copilot")
-	underGit.Dir, noScratch.Scratch = filepath.Join(underGit.Dir, ".git", "stile", "work"), ""
+	noScratch := request(t, "copilot")
+	noScratch.Scratch = ""
 	for want, req := range map[string]runner.Request{
 		`unknown runner "cluade": use claude, codex`: request(t, "cluade"),
-		"below a .git folder":                        underGit,
 		"no scratch folder":                          noScratch,
 	} {
 		if _, err := runner.Run(t.Context(), req); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestUnfitHostIsReportedBeforeStarting(t *testing.T) {
+	t.Parallel()
+	underGit, comma, nested := request(t, "claude"), request(t, "gemini"), request(t, "codex")
+	underGit.Dir = filepath.Join(underGit.Dir, ".git", "stile", "work")
+	comma.Scratch = filepath.Join(comma.Scratch, "a,b")
+	nested.Sandbox.Kind = proc.Bubblewrap
+	cases := map[string]runner.Request{"below a .git folder": underGit, "has a comma": comma}
+	if os.Geteuid() == 0 {
+		cases["run Stile as another user"] = nested
+	}
+	for want, req := range cases {
+		if got := run(t, req); got.Status != runner.HostFault || got.Started || !strings.Contains(got.Error, want) {
+			t.Errorf("got %+v, want %q", got, want)
 		}
 	}
 }
