@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"os"
 	"strings"
 )
@@ -65,7 +66,8 @@ func (c *codex) stdout(t *transcript, line []byte) {
 		t.used(t.usage.Add(tokens(e.Usage.In, e.Usage.Cached, e.Usage.Out)))
 	case "error":
 		if strings.HasPrefix(e.Message, "Reconnecting") {
-			t.refused(apiFailure(0, e.Message).ofHost(), 0)
+			_, cause, _ := strings.Cut(e.Message, " (")
+			t.refused(apiFailure(0, cmp.Or(strings.TrimSuffix(cause, ")"), e.Message)).ofHost(), 0)
 		} else {
 			t.failed(apiFailure(0, e.Message))
 		}

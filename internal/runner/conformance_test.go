@@ -35,7 +35,7 @@ func TestCapturedOutput(t *testing.T) {
 		{"copilot-ok", 0, runner.OK, "", done, 420, 120, 60, 0, "> create /repo/hello.txt\n> bash echo shell > shell.txt\n" + done + "\n"},
 
 		{file: "claude-401", exit: 1, status: runner.HostFault, fault: runner.FaultLogin, says: "401"},
-		{file: "codex-401", exit: 1, status: runner.HostFault, fault: runner.FaultLogin, says: "codex login"},
+		{file: "codex-401", exit: 1, status: runner.HostFault, fault: runner.FaultLogin, says: "codex: unexpected status 401"},
 		{file: "gemini-401", exit: 145, status: runner.HostFault, fault: runner.FaultLogin, says: "invalid API key"},
 		{file: "opencode-401", exit: 1, status: runner.HostFault, fault: runner.FaultLogin, says: "invalid API key (HTTP 401)"},
 		{file: "copilot-401", exit: 1, status: runner.HostFault, fault: runner.FaultLogin, says: "invalid API key (HTTP 401)"},

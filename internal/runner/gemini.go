@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"net/http"
@@ -121,11 +120,13 @@ func (g *gemini) endMessage(t *transcript) {
 
 // stderr watches for retries, of which the event stream says nothing.
 func (*gemini) stderr(t *transcript, line []byte) {
-	if bytes.HasPrefix(line, []byte("Attempt ")) && bytes.Contains(line, []byte(" failed")) {
-		t.refused(apiFailure(0, string(line)).ofHost(), 0)
+	attempt, cause, failed := strings.Cut(string(line), " failed")
+	if !failed || !strings.HasPrefix(attempt, "Attempt ") {
+		t.complained(line)
 		return
 	}
-	t.complained(line)
+	cause = strings.Replace(cause, " Retrying with backoff...", "", 1) // which Stile may not let it do
+	t.refused(apiFailure(0, "request failed"+cause).ofHost(), 0)
 }
 
 func (g *gemini) finish(t *transcript, code int) {
