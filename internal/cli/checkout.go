@@ -8,6 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/record"
+	"github.com/stile/stile/internal/snapshot"
+	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/view"
 )
 
 func (a *app) checkoutCommand() *cobra.Command {
@@ -29,11 +32,17 @@ and never overwritten. While it has uncommitted changes, the run waits.`,
 				return err
 			}
 			dir, err := store.AddCheckout(ctx, run, strings.Join(args[1:], ""))
-			if err == nil {
-				fmt.Fprintln(a.Out, dir)
-				printer(a.Err).Hint("commit there, then:", "stile run "+run.Slug)
+			if err != nil {
+				return err
 			}
-			return err
+			fmt.Fprintln(a.Out, dir)
+			then := "stile run " + run.Slug
+			// Past G2, only a person puts the run back to work.
+			if s, err := view.New(store).Readable(ctx, run.Slug); err == nil && snapshot.Before(state.PhaseImplement, s.State.Phase) {
+				then = "stile resume " + run.Slug + " && " + then
+			}
+			printer(a.Err).Hint("commit there, then:", then)
+			return nil
 		}),
 	}
 }

@@ -39,5 +39,6 @@ func (a *app) finishCommands() []*cobra.Command {
 		a.updateCommand(),
 		a.checkoutCommand(),
 		a.landCommand(),
+		a.prCommand(),
 	}
 }

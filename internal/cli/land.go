@@ -16,13 +16,22 @@ func (a *app) landCommand() *cobra.Command {
 		Short: "Merge a finished run into its base",
 		Long: `Merge a run that is done, and not stale, into the branch that it started from. The
 checks run on the merged result first. If they fail, the merge conflicts or the
-base's checkout is dirty, nothing changes. The base is never pushed.`,
+base's checkout is dirty, nothing changes. The base is never pushed.
+
+The run's workspaces and job refs are then removed, and the worktree that "stile
+checkout" made, unless it is in use. The run's branch is kept.`,
 		Args: needs(1, 1), ValidArgsFunction: completeSlug,
-		RunE: checking(func(ctx context.Context, _ *record.Store, desk *decision.Desk, check decision.Checker, slug string) error {
+		RunE: a.checking(func(ctx context.Context, _ *record.Store, desk *decision.Desk, check decision.Checker, slug string) error {
 			landing.Slug = slug
-			base, err := desk.Land(ctx, landing, check)
-			if err == nil {
-				printer(a.Out).Say("%s: landed on %s as %.7s", slug, base.Name, base.Commit)
+			landed, err := desk.Land(ctx, landing, check)
+			out := printer(a.Out)
+			if landed.Slug != "" {
+				out.Say("%s: landed on %s as %.7s", landed.Slug, landed.Base.Name, landed.Base.Commit)
+			}
+			if landed.Removed {
+				out.Say("removed its checkout %s", landed.Checkout)
+			} else if landed.Checkout != "" {
+				out.Hint("its checkout is in use; to remove it:", "git worktree remove "+landed.Checkout)
 			}
 			return err
 		}),

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stile/stile/internal/console"
 	"github.com/stile/stile/internal/engine"
+	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/forge"
 	"github.com/stile/stile/internal/record"
 	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/state"
@@ -16,7 +18,7 @@ import (
 )
 
 func (a *app) showCommand() *cobra.Command {
-	var diff, asJSON, raw bool
+	var diff, summary, asJSON, raw bool
 	cmd := &cobra.Command{
 		Use:   "show SLUG [FILE | GATE]",
 		Short: "Show a run, one of its files, a gate's packet or its diff",
@@ -26,7 +28,8 @@ the packet that the gate decides.`,
 		Example: `  stile show slugify
   stile show slugify G1
   stile show slugify spec.md
-  stile show slugify --diff`,
+  stile show slugify --diff
+  stile show slugify --summary`,
 		Args: needs(1, 2), ValidArgsFunction: completeSlug,
 		RunE: withStore(func(ctx context.Context, store *record.Store, args []string) error {
 			store, _, err := a.synced(ctx, store)
@@ -35,7 +38,12 @@ the packet that the gate decides.`,
 			}
 			viewer, what := view.New(store), strings.Join(args[1:], "")
 			gate, notGate := state.ParseGate(strings.ToUpper(what))
-			if what != "" && notGate != nil {
+			switch file := what != "" && notGate != nil; {
+			case summary && what != "":
+				return fault.Usagef("--summary is of the whole run; leave out %s", what)
+			case file && diff:
+				return fault.Usagef("--diff is of the run or of a gate, not of a file; leave out %s", what)
+			case file:
 				return a.showFile(ctx, viewer, args[0], what, raw, asJSON)
 			}
 			s, err := viewer.Readable(ctx, args[0])
@@ -51,6 +59,10 @@ the packet that the gate decides.`,
 			switch {
 			case diff:
 				return printDiff(ctx, printer(a.Out), viewer, s, packet)
+			case summary:
+				text, err := forge.Summarize(ctx, viewer, s)
+				fmt.Fprint(a.Out, text.Body)
+				return err
 			case packet != nil && asJSON:
 				return writeJSON(a.Out, packet)
 			case packet != nil:
@@ -64,9 +76,10 @@ the packet that the gate decides.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&diff, "diff", false, "print the run's changes; with a stale gate, what made it stale")
+	cmd.Flags().BoolVar(&summary, "summary", false, "print the body of the run's pull request, as Markdown")
 	cmd.Flags().BoolVar(&raw, "raw", false, "print a file without footnotes")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.MarkFlagsMutuallyExclusive("diff", "raw", "json")
+	cmd.MarkFlagsMutuallyExclusive("diff", "summary", "raw", "json")
 	return cmd
 }
 
@@ -81,6 +94,10 @@ func (a *app) showRun(run view.Run, s *snapshot.Snapshot, alive bool) {
 	}
 	for _, item := range run.Items {
 		out.Hint("next:", item.Next)
+	}
+	if len(run.Items) == 0 && run.Phase == state.PhaseDone && !run.Landed {
+		fmt.Fprintln(a.Out)
+		out.Hint("to merge it:", "stile land "+run.Slug)
 	}
 }
 

@@ -2,20 +2,27 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/stile/stile/internal/acceptance"
 	"github.com/stile/stile/internal/decision"
 	"github.com/stile/stile/internal/engine"
+	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/job"
 	"github.com/stile/stile/internal/record"
 	"github.com/stile/stile/internal/render"
+	"github.com/stile/stile/internal/snapshot"
 )
 
 // checking gives a command the person's desk, and a way to run a run's checks.
-func checking(do func(ctx context.Context, store *record.Store, desk *decision.Desk, check decision.Checker, slug string) error) runE {
+func (a *app) checking(do func(ctx context.Context, store *record.Store, desk *decision.Desk, check decision.Checker, slug string) error) runE {
 	return withStore(func(ctx context.Context, store *record.Store, args []string) error {
 		desk, err := decision.Open(ctx, store)
 		if err != nil {
@@ -23,7 +30,17 @@ func checking(do func(ctx context.Context, store *record.Store, desk *decision.D
 		}
 		jobs := job.NewLocal(store.Repo)
 		defer jobs.Close()
-		return do(ctx, store, desk, engine.New(store, jobs, engine.Options{}).CheckWhole, args[0])
+		// An interrupt has to end the checks too, which run in a process group of their own.
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		err = do(ctx, store, desk, func(ctx context.Context, s *snapshot.Snapshot) (acceptance.Report, map[string][]byte, error) {
+			printer(a.Err).Say("running the checks on the merged result")
+			return engine.New(store, jobs, engine.Options{}).CheckWhole(ctx, s)
+		}, args[0])
+		if errors.Is(err, context.Canceled) {
+			return fault.Refusedf("interrupted; nothing was changed")
+		}
+		return err
 	})
 }
 
@@ -35,7 +52,7 @@ func (a *app) updateCommand() *cobra.Command {
 the same, G2 stays approved. Conflicts go to an implementer at the next "stile
 run", and the resolution is reviewed.`,
 		Args: needs(1, 1), ValidArgsFunction: completeSlug,
-		RunE: checking(func(ctx context.Context, store *record.Store, desk *decision.Desk, check decision.Checker, slug string) error {
+		RunE: a.checking(func(ctx context.Context, store *record.Store, desk *decision.Desk, check decision.Checker, slug string) error {
 			u, err := desk.Update(ctx, slug, check)
 			if err != nil {
 				return err

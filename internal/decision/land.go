@@ -25,51 +25,70 @@ type Landing struct {
 	NoRecord bool // the run's folder stays off the base
 }
 
+// Landed is what came of a landing.
+type Landed struct {
+	Slug string
+	Base record.Branch // as it then stands
+	// Checkout is the worktree that was made for the run, if any. Removed says that it is gone.
+	Checkout string
+	Removed  bool
+}
+
 // Land merges a run that is done, and not stale, into its base branch, once the
 // merged result has passed the checks. On any refusal nothing has changed. It
-// returns the branch as it then stands, and never pushes it.
-func (d *Desk) Land(ctx context.Context, l Landing, check Checker) (record.Branch, error) {
+// clears away what the run worked in, and never pushes the base.
+func (d *Desk) Land(ctx context.Context, l Landing, check Checker) (Landed, error) {
 	w, err := d.begin(ctx, l.Slug, trust.Land)
 	if err != nil {
-		return record.Branch{}, err
+		return Landed{}, err
 	}
 	base, local, err := w.landable(ctx)
-	if err != nil {
-		return base, err
+	if err == nil {
+		err = w.checkMerge(ctx, base, check)
 	}
-	if err := w.checkMerge(ctx, base, check); err != nil {
-		return base, err
+	if err != nil {
+		return Landed{}, err
 	}
 	w.line.Onto, w.subject.Verb = base.Commit, state.VerbLanded
 	run, err := w.prepare(ctx)
-	if err != nil {
-		return base, err
-	}
-	if base.Commit, err = w.mergeCommit(ctx, l, base, run); err != nil {
-		return base, err
-	}
-	move, err := d.store.PlanMove(ctx, base.Name, local, base.Commit)
 	if err == nil {
-		_, err = d.store.PlanMove(ctx, run.Branch, run.Local, run.Commit)
-	}
-	if err == nil && d.store.Manifest.Push {
-		err = d.store.Sync(ctx)
-	}
-	if now, _, lookErr := d.store.Locate(ctx, run.Slug); err == nil && (lookErr != nil || now.Commit != w.s.Run.Commit) {
-		err = cmp.Or(lookErr, record.ErrMoved)
+		base.Commit, err = w.mergeCommit(ctx, l, base, run)
 	}
 	if err == nil {
-		err = move(ctx)
+		err = w.moveBase(ctx, base, local, run)
 	}
 	if errors.Is(err, record.ErrMoved) {
-		return base, fault.Refusedf("%s or %s moved while the checks ran; land again", base.Name, run.Branch)
-	} else if err != nil {
-		return base, err
+		err = fault.Refusedf("%s or %s moved while the checks ran; land again", base.Name, w.s.Run.Branch)
 	}
+	if err != nil {
+		return Landed{}, err
+	}
+	// The base has the run now, so an interrupt must not stop the rest.
+	ctx, landed := context.WithoutCancel(ctx), Landed{Slug: run.Slug, Base: base}
 	if _, err := d.store.Publish(ctx, run); err != nil {
-		return base, fmt.Errorf("%s has the run, but its own branch could not note that: %w", base.Name, err)
+		return landed, fmt.Errorf("%s has the run, but its own branch could not note that: %w", base.Name, err)
 	}
-	return base, job.Remove(ctx, d.store.Repo, run.Slug)
+	landed.Checkout, landed.Removed, err = d.store.RemoveCheckout(ctx, run)
+	return landed, errors.Join(err, job.Remove(ctx, d.store.Repo, run.Slug))
+}
+
+// moveBase moves the base from its local tip, once it is sure that the run's
+// branch can follow.
+func (w *draft) moveBase(ctx context.Context, base record.Branch, local string, run record.Run) error {
+	move, err := w.store.PlanMove(ctx, base.Name, local, base.Commit)
+	if err != nil {
+		return err
+	}
+	if _, err := w.store.PlanMove(ctx, run.Branch, run.Local, run.Commit); err != nil {
+		return err
+	}
+	if err := w.store.Sync(ctx); err != nil {
+		return err
+	}
+	if now, _, err := w.store.Locate(ctx, run.Slug); err != nil || now.Commit != w.s.Run.Commit {
+		return cmp.Or(err, record.ErrMoved)
+	}
+	return move(ctx)
 }
 
 // landable returns the branch to land on, and where it stands in this clone.
@@ -85,11 +104,20 @@ func (w *draft) landable(ctx context.Context) (base record.Branch, local string,
 	}
 	base.Name = cmp.Or(w.st.Base.Ref, w.store.Default.Name)
 	if base.Commit, err = w.store.Tip(ctx, base.Name); err == nil && base.Commit == "" {
-		err = fault.Refusedf("%s was started from %s, which is no branch here; merge %s where you want it", slug, base.Name, w.s.Run.Branch)
+		err = fault.Refusedf(`%s was started from %s, which is no branch here; "git merge %s" lands it where you are`, slug, base.Name, w.s.Run.Branch)
 	}
-	if err == nil {
-		local, err = w.store.Repo.Lookup("refs/heads/" + base.Name)
+	if err != nil {
+		return base, "", err
 	}
+	found, err := w.store.Repo.Stat([]string{"refs/heads/" + base.Name, base.Commit + ":" + w.s.Run.Dir, w.s.Run.Commit + ":" + w.s.Run.Dir})
+	if err != nil {
+		return base, "", err
+	}
+	if local = found[0].ID; found[1].ID == found[2].ID {
+		return base, "", fault.Refusedf("%s has been merged into %s already", slug, base.Name)
+	}
+	// A dirty checkout is refused before the checks take their time.
+	_, err = w.store.PlanMove(ctx, base.Name, local, base.Commit)
 	return base, local, err
 }
 

@@ -128,5 +128,34 @@ func (s *Store) AddCheckout(ctx context.Context, run Run, dir string) (string, e
 	if _, err := s.Repo.Run(ctx, "worktree", "add", "--quiet", "--force", dir, run.Branch); err != nil {
 		return "", fault.Refusedf("%w", err)
 	}
-	return dir, nil
+	mark, err := s.markOf(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(mark, nil, 0o666)
+}
+
+// markOf names the file, in a worktree's own git directory, which says that
+// Stile made the worktree and so may remove it.
+func (s *Store) markOf(ctx context.Context, dir string) (string, error) {
+	own, err := s.Repo.Run(ctx, "-C", dir, "rev-parse", "--absolute-git-dir")
+	return filepath.Join(own, "stile-checkout"), err
+}
+
+// RemoveCheckout removes the worktree that [Store.AddCheckout] made for a run,
+// and returns where it was, or "" if there is none. It keeps one that holds
+// changed or untracked files, and the one that Stile was started in.
+func (s *Store) RemoveCheckout(ctx context.Context, run Run) (dir string, removed bool, err error) {
+	if dir, err = s.Checkout(ctx, run.Branch); dir == "" {
+		return "", false, err
+	}
+	mark, err := s.markOf(ctx, dir)
+	if _, unmarked := os.Stat(mark); err != nil || unmarked != nil {
+		return "", false, err
+	}
+	if filepath.Clean(dir) == s.Repo.Dir {
+		return dir, false, nil
+	}
+	_, kept := s.Repo.Run(ctx, "worktree", "remove", dir)
+	return dir, kept == nil, nil
 }
