@@ -40,9 +40,12 @@ The first Ctrl-C lets running jobs finish. The second ends them.`,
 type companion func(context.Context) error
 
 // residentJobs returns the service that runs a resident engine's jobs, and what releases it.
-func (d *driver) residentJobs(store *record.Store) (job.Service, func()) {
+func (d *driver) residentJobs(ctx context.Context, store *record.Store) (job.Service, func(), error) {
+	if d.elsewhere != nil {
+		return d.elsewhere(ctx, store, &d.options)
+	}
 	jobs := job.NewLocal(store.Repo)
-	return jobs, func() { jobs.Close() }
+	return jobs, func() { jobs.Close() }, nil
 }
 
 // reside runs an engine and its companions until a signal stops it.
@@ -52,7 +55,10 @@ func (d *driver) reside(ctx context.Context, store *record.Store, companions ...
 			return err
 		}
 	}
-	jobs, release := d.residentJobs(store)
+	jobs, release, err := d.residentJobs(ctx, store)
+	if err != nil {
+		return err
+	}
 	defer release()
 	return d.withEngine(ctx, store, jobs, true, func(ctx context.Context, e *engine.Engine) error {
 		beside, dismiss := context.WithCancel(ctx)
