@@ -224,7 +224,14 @@ func (p *parser) text() string {
 	var out []byte
 	p.at++
 	for {
-		plain := bytes.IndexAny(p.data[p.at:], `"\`)
+		plain := 0
+		for rest := p.data[p.at:]; rest[plain] != '"' && rest[plain] != '\\'; {
+			plain++
+		}
+		if end := p.at + plain; out == nil && p.data[end] == '"' {
+			p.at = end + 1
+			return string(p.data[end-plain : end])
+		}
 		out = append(out, p.data[p.at:p.at+plain]...)
 		p.at += plain
 		switch {

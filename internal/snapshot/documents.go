@@ -3,8 +3,6 @@ package snapshot
 import (
 	"context"
 	"maps"
-	"slices"
-	"strings"
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/acceptance"
@@ -17,7 +15,6 @@ import (
 
 // documents is a run's artifacts, parsed and checked.
 type documents struct {
-	dir      string // the folder that the findings name
 	run      *artifact.Run
 	findings map[string][]agc.Finding
 }
@@ -55,19 +52,20 @@ func (l *Loader) readDocuments(ctx context.Context, s *Snapshot) error {
 		return err
 	}
 	names := s.Names(isArtifact)
-	docs, err := l.documents.get(base+s.identify(names), func() (documents, error) {
+	docs, err := l.documents.get(base+s.Run.Dir+s.identify(names), func() (documents, error) {
 		raw, err := l.Read(s, names...)
 		if err != nil {
 			return documents{}, err
 		}
 		run := artifact.ParseRun(s.Run.Dir, raw)
-		return documents{s.Run.Dir, run, checker.Run(run)}, nil
+		return documents{run, checker.Run(run)}, nil
 	})
 	if err != nil {
 		return err
 	}
 	s.Checker = checker
-	s.Docs, s.Findings = docs.in(s.Run.Dir)
+	s.Docs, s.Findings = docs.run, map[string][]agc.Finding{}
+	maps.Copy(s.Findings, docs.findings)
 	s.Sources = acceptance.Sources{
 		Slug: s.Run.Slug, Patch: s.State.Profile == state.Patch, Run: s.Docs, Test: s.Sealed.Test,
 		Read: func(path string) ([]byte, bool) {
@@ -83,29 +81,4 @@ func (l *Loader) readDocuments(ctx context.Context, s *Snapshot) error {
 	s.Sources.File, found = acceptance.ParseFile(s.Run.Path(AcceptanceFile), raw[AcceptanceFile])
 	s.Findings[AcceptanceFile] = append(found, s.Sources.Findings()...)
 	return nil
-}
-
-// in returns the documents as those of a run's folder, for its snapshot to keep.
-func (d documents) in(dir string) (*artifact.Run, map[string][]agc.Finding) {
-	findings := map[string][]agc.Finding{}
-	maps.Copy(findings, d.findings)
-	if dir == d.dir {
-		return d.run, findings
-	}
-	run := *d.run
-	run.Dir = dir
-	move := strings.NewReplacer(d.dir+"/", dir+"/").Replace
-	for name, found := range findings {
-		found = slices.Clone(found)
-		for i := range found {
-			f := &found[i]
-			f.ID, f.Location, f.What = move(f.ID), move(f.Location), move(f.What)
-			f.Remedy.Run, f.Check.Run, f.Remedy.Edits = move(f.Remedy.Run), move(f.Check.Run), slices.Clone(f.Remedy.Edits)
-			for j := range f.Remedy.Edits {
-				f.Remedy.Edits[j].Path = move(f.Remedy.Edits[j].Path)
-			}
-		}
-		findings[name] = found
-	}
-	return &run, findings
 }

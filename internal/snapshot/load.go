@@ -26,6 +26,7 @@ type Loader struct {
 	approvers memo[trust.Approvers] // by commit
 	documents memo[documents]       // by the ids of the files
 	plans     memo[sealedPlan]      // by the ids of the files
+	pins      memo[Parts]           // by commit and run
 }
 
 // NewLoader returns a loader for a store.
@@ -46,13 +47,25 @@ func (l *Loader) Load(ctx context.Context, run record.Run) (*Snapshot, error) {
 }
 
 // Skim loads enough of a run to derive its next step. It leaves out the
-// documents of a run that is paused or finished.
+// documents of a run that is paused or finished, and its chains, notes and
+// evidence are then missing from Files.
 func (l *Loader) Skim(ctx context.Context, run record.Run) (*Snapshot, error) {
 	return l.load(ctx, run, false)
 }
 
 func (l *Loader) load(ctx context.Context, run record.Run, whole bool) (*Snapshot, error) {
-	s, err := l.loadRecord(ctx, run)
+	s := &Snapshot{Run: run, Files: map[string]git.Entry{}, Guarded: len(l.Store.Manifest.Approvers) > 0}
+	later, err := l.listRun(s)
+	if err == nil {
+		err = l.loadRecord(ctx, s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	inMotion := s.Problem == "" && !s.Terminal() && s.State.Phase != state.PhasePaused
+	if whole || inMotion {
+		err = l.list(s, later)
+	}
 	if err != nil || s.Problem != "" {
 		return s, err
 	}
@@ -62,45 +75,35 @@ func (l *Loader) load(ctx context.Context, run record.Run, whole bool) (*Snapsho
 	if err := l.loadGates(ctx, s); err != nil {
 		return nil, err
 	}
-	if whole || !s.Terminal() && s.State.Phase != state.PhasePaused {
+	if whole || inMotion {
 		err = l.loadDocuments(ctx, s, whole)
 	}
 	return s, err
 }
 
-func (l *Loader) loadRecord(ctx context.Context, run record.Run) (*Snapshot, error) {
-	files, err := l.Store.Files(run)
-	if err != nil {
-		return nil, err
-	}
-	s := &Snapshot{Run: run, Files: make(map[string]git.Entry, len(files)), Guarded: len(l.Store.Manifest.Approvers) > 0}
-	for _, f := range files {
-		if f.Mode.Regular() {
-			s.Files[f.Path] = f
-		}
-	}
+func (l *Loader) loadRecord(ctx context.Context, s *Snapshot) error {
 	if !s.Has(record.StateFile) {
-		return nil, fault.Usagef("%s %w, so it is not a run", run.Dir, ErrNoState)
+		return fault.Usagef("%s %w, so it is not a run", s.Run.Dir, ErrNoState)
 	}
 	raw, err := l.Read(s, record.StateFile, record.LogFile)
 	if fault.KindOf(err) == fault.Usage {
 		s.Problem = err.Error()
-		return s, nil
+		return nil
 	} else if err != nil {
-		return nil, err
+		return err
 	}
 	st, err := state.Parse(raw[record.StateFile])
 	var log trust.Log
 	if err == nil {
-		log, err = trust.ParseLog(run.Slug, raw[record.LogFile])
+		log, err = trust.ParseLog(s.Run.Slug, raw[record.LogFile])
 	}
 	if err != nil {
 		s.Problem = err.Error()
-		return s, nil //nolint:nilerr // a malformed run is listed, not fatal
+		return nil //nolint:nilerr // a malformed run is listed, not fatal
 	}
 	s.State, s.RawLog = st, raw[record.LogFile]
 	s.Decisions = l.weigh(ctx, log)
-	return s, nil
+	return nil
 }
 
 // Read returns those of the named files that the run has.

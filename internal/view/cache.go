@@ -31,8 +31,11 @@ type cache struct {
 
 // row is what is kept of one place that may hold a run.
 type row struct {
-	Commit    string
-	OnDefault bool `json:",omitempty"`
+	Commit string
+	// Folder is set for a finished run on the default branch, and then stands in
+	// for Commit, which moves with every change to that branch.
+	Folder    string `json:",omitempty"`
+	OnDefault bool   `json:",omitempty"`
 	Base      state.Base
 	// Contracts is the id of the base's contracts. Tips is set if the answer also
 	// rests on where the base and the default branch are.
@@ -52,7 +55,7 @@ type row struct {
 }
 
 func (r *row) holds(ctx context.Context, place record.Run, bases *bases) bool {
-	if r == nil || r.Commit != place.Commit || r.OnDefault != place.Landed {
+	if r == nil || r.OnDefault != place.Landed || r.Commit != place.Commit && (r.Folder == "" || r.Folder != place.Folder) {
 		return false
 	}
 	base := bases.of(ctx, r.Base)
@@ -71,7 +74,11 @@ func (r *row) fill(ctx context.Context, s *snapshot.Snapshot, step next.Step, ba
 	base := bases.of(ctx, r.Base)
 	r.Contracts = base.contracts
 	bound, _ := s.Bound(state.G2)
-	if bound != nil && bound.Code() != s.Code || slices.ContainsFunc(s.Decisions, func(d snapshot.Decision) bool { return d.Doubt != "" }) {
+	if s.Run.Landed && s.State != nil && s.Terminal() {
+		r.Folder = s.Run.Folder
+	}
+	// A diff is taken from the base, and approvers come from the default branch.
+	if bound != nil && bound.Code() != s.Code && !s.Landed() || slices.ContainsFunc(s.Decisions, func(d snapshot.Decision) bool { return d.Doubt != "" }) {
 		r.Tips = base.tip + bases.store.Default.Commit
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -58,14 +59,15 @@ type Task struct {
 
 // Runs returns every run, sorted by slug. Callers must not change their maps or slices.
 func (v *Viewer) Runs(ctx context.Context) ([]Run, error) {
-	places, err := v.store.List(ctx)
-	if err != nil {
-		return nil, err
-	}
 	c := v.cache
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.open(v.store)
+	var opening sync.WaitGroup
+	opening.Go(func() { c.open(v.store) })
+	places, err := v.store.List(ctx)
+	if opening.Wait(); err != nil {
+		return nil, err
+	}
 	rows, bases := make([]*row, len(places)), &bases{store: v.store}
 	group, loading := errgroup.WithContext(ctx)
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
