@@ -53,10 +53,13 @@ func idsIn(dir, suffix string) []string {
 
 // awaitClaim waits for a job's claim. It tries once even if ctx has ended.
 func awaitClaim(ctx context.Context, repo *git.Repo, id string) (*claim, error) {
-	if err := checkID(id); err != nil {
+	return (&claim{repo: repo, id: id, dir: claimDir(repo, id)}).await(ctx)
+}
+
+func (c *claim) await(ctx context.Context) (*claim, error) {
+	if err := checkID(c.id); err != nil {
 		return nil, err
 	}
-	c := &claim{repo: repo, id: id, dir: claimDir(repo, id)}
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
 		if ok, err := c.tryLock(); ok || err != nil {
 			return c, err

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/git"
@@ -96,14 +95,8 @@ func (e *execution) open() error {
 		return err
 	}
 	e.result = Result{ID: spec.ID, Commit: commit, Base: spec.Base, Tree: tree, Status: OK}
-	e.live = Live{ID: spec.ID, Started: time.Now()}
-	if spec.Agent != nil {
-		e.live.Role, e.live.Runner = spec.Agent.Role, spec.Agent.Runner
-	}
-	if err := os.MkdirAll(logsDir(repo), 0o700); err != nil {
-		return err
-	}
-	if e.logFile, err = os.OpenFile(LogPath(repo, spec.ID), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
+	e.live = spec.live()
+	if e.logFile, err = openLog(repo, spec.ID); err != nil {
 		return err
 	}
 	if err := e.claim.begin(e.live); err != nil {

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"net/url"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -13,14 +12,6 @@ import (
 // RefPrefix is where results are stored, each under its job's id.
 const RefPrefix = "refs/stile/jobs/"
 
-// LogPath returns the file that holds what a job has said and done so far.
-func LogPath(repo *git.Repo, id string) string {
-	return filepath.Join(logsDir(repo), url.QueryEscape(id)+logSuffix)
-}
-
-const logSuffix = ".log"
-
-func logsDir(repo *git.Repo) string   { return filepath.Join(repo.StileDir(), "logs", "jobs") }
 func claimsDir(repo *git.Repo) string { return filepath.Join(repo.StileDir(), "jobs") }
 
 // tag marks a job's processes among those of every repository on the machine.

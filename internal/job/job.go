@@ -98,7 +98,7 @@ type Result struct {
 	Error  string       `json:"error,omitempty"` // one line for a person, unless Status is OK
 
 	Started  bool         `json:"started,omitempty"`  // a model answered, so money may have been spent
-	Attempts int          `json:"attempts,omitempty"` // more than one after a host fault
+	Attempts int          `json:"attempts,omitempty"` // more than one after a host fault or a lost worker
 	Text     string       `json:"text,omitempty"`     // the agent's return
 	Session  string       `json:"session,omitempty"`
 	Model    string       `json:"model,omitempty"`

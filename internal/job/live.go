@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -24,14 +26,26 @@ type Live struct {
 	Usage   runner.Usage `json:"usage,omitzero"` // so far
 }
 
-// Running lists, by id, the jobs that any process is running in a repository.
+func (s Spec) live() Live {
+	live := Live{ID: s.ID, Started: time.Now()}
+	if s.Agent != nil {
+		live.Role, live.Runner = s.Agent.Role, s.Agent.Runner
+	}
+	return live
+}
+
+// Running lists, by id, the jobs that any process is running in a repository,
+// and after them those that it has a [Mirror] of.
 func Running(repo *git.Repo) []Live {
 	var running []Live
-	for _, id := range idsIn(claimsDir(repo), "") {
-		dir := claimDir(repo, id)
-		if live, started := readLive(dir); started && isLocked(filepath.Join(dir, lockFile)) {
-			live.ID = id
-			running = append(running, live)
+	for _, parent := range []string{claimsDir(repo), mirrorsDir(repo)} {
+		for _, id := range idsIn(parent, "") {
+			dir := filepath.Join(parent, url.QueryEscape(id))
+			live, started := readLive(dir)
+			if started && isLocked(filepath.Join(dir, lockFile)) && !slices.ContainsFunc(running, func(l Live) bool { return l.ID == id }) {
+				live.ID = id
+				running = append(running, live)
+			}
 		}
 	}
 	return running

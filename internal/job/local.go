@@ -3,8 +3,6 @@ package job
 import (
 	"context"
 	"errors"
-	"maps"
-	"sync"
 
 	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/workspace"
@@ -13,31 +11,13 @@ import (
 // Local is the [Service] that runs jobs in this process.
 type Local struct {
 	repo *git.Repo
-
-	mu   sync.Mutex
-	jobs map[string]*started // those that are running, or whose error nobody has seen
+	jobs Tracker
 }
 
 var _ Service = (*Local)(nil)
 
-type started struct {
-	cancel context.CancelFunc
-	done   chan struct{} // closed once result and err are set
-	result Result
-	err    error
-}
-
-func (s *started) over() bool {
-	select {
-	case <-s.done:
-		return true
-	default:
-		return false
-	}
-}
-
 // NewLocal returns a service for one repository. The caller must Close it.
-func NewLocal(repo *git.Repo) *Local { return &Local{repo: repo, jobs: map[string]*started{}} }
+func NewLocal(repo *git.Repo) *Local { return &Local{repo: repo} }
 
 // Start implements [Service]. It refuses a job whose sandbox is unavailable.
 func (l *Local) Start(ctx context.Context, spec Spec) error {
@@ -47,48 +27,14 @@ func (l *Local) Start(ctx context.Context, spec Spec) error {
 	if err := spec.check(ctx); err != nil {
 		return err
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if job := l.jobs[spec.ID]; job != nil && !job.over() {
-		return nil
-	}
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	job := &started{cancel: cancel, done: make(chan struct{})}
-	l.jobs[spec.ID] = job
-	go func() {
-		defer close(job.done)
-		defer cancel()
-		if job.result, job.err = execute(ctx, l.repo, spec); job.err == nil {
-			l.drop(spec.ID, job)
-		}
-	}()
+	l.jobs.Go(ctx, spec.ID, func(ctx context.Context) (Result, error) { return execute(ctx, l.repo, spec) })
 	return nil
-}
-
-func (l *Local) find(id string) *started {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.jobs[id]
-}
-
-func (l *Local) drop(id string, job *started) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.jobs[id] == job {
-		delete(l.jobs, id)
-	}
 }
 
 // Wait implements [Service]. It also waits for a job that another process runs.
 func (l *Local) Wait(ctx context.Context, id string) (Result, error) {
-	if job := l.find(id); job != nil {
-		select {
-		case <-ctx.Done():
-			return Result{}, ctx.Err()
-		case <-job.done:
-			l.drop(id, job)
-			return job.result, job.err
-		}
+	if job := l.jobs.Find(id); job != nil {
+		return job.Wait(ctx)
 	}
 	c, err := awaitClaim(ctx, l.repo, id)
 	if err != nil {
@@ -101,8 +47,8 @@ func (l *Local) Wait(ctx context.Context, id string) (Result, error) {
 // Cancel implements [Service]. It does not wait for the job to end, and cannot
 // end one that another process runs.
 func (l *Local) Cancel(ctx context.Context, id string) error {
-	if job := l.find(id); job != nil {
-		job.cancel()
+	if job := l.jobs.Find(id); job != nil {
+		job.Cancel()
 		return nil
 	}
 	return settleIdle(ctx, l.repo, id)
@@ -114,7 +60,7 @@ func (l *Local) Cancel(ctx context.Context, id string) error {
 func (l *Local) Recover(ctx context.Context) error {
 	var errs []error
 	for _, id := range idsIn(claimsDir(l.repo), "") {
-		if l.find(id) != nil {
+		if l.jobs.Find(id) != nil {
 			continue
 		}
 		if err := settleIdle(ctx, l.repo, id); !errors.Is(err, errRunning) {
@@ -141,18 +87,4 @@ func settleIdle(ctx context.Context, repo *git.Repo, id string) error {
 }
 
 // Close cancels the jobs that are running, and returns once their results are stored.
-func (l *Local) Close() error {
-	l.mu.Lock()
-	jobs := maps.Clone(l.jobs)
-	l.mu.Unlock()
-	for _, job := range jobs {
-		job.cancel()
-	}
-	var errs []error
-	for id, job := range jobs {
-		<-job.done
-		l.drop(id, job)
-		errs = append(errs, job.err)
-	}
-	return errors.Join(errs...)
-}
+func (l *Local) Close() error { return l.jobs.Close() }

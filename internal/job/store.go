@@ -19,32 +19,59 @@ func Load(repo *git.Repo, id string) (Result, bool, error) {
 	if err := checkID(id); err != nil {
 		return Result{}, false, err
 	}
-	commit, err := repo.Object(RefPrefix + id)
+	result, err := Decode(repo, RefPrefix+id, id)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Result{}, false, nil
 	}
+	if errors.Is(err, ErrNotResult) {
+		err = fmt.Errorf(`%w; remove it with "git update-ref -d"`, err)
+	}
+	return result, err == nil, err
+}
+
+// ErrNotResult is wrapped by [Decode] for a commit that [Encode] did not make for that job.
+var ErrNotResult = errors.New("is not that job's result")
+
+// Decode reads a job's result from a commit.
+func Decode(repo *git.Repo, rev, id string) (Result, error) {
+	commit, err := repo.Object(rev)
 	if err != nil {
-		return Result{}, false, err
+		return Result{}, err
 	}
 	var result Result
 	_, message, _ := bytes.Cut(commit.Data, []byte("\n\n"))
 	if json.Unmarshal(message, &result) != nil || result.ID != id {
-		return Result{}, false, fmt.Errorf(`%s is not that job's result; remove it with "git update-ref -d"`, RefPrefix+id)
+		return Result{}, fmt.Errorf("%s %w", rev, ErrNotResult)
 	}
-	return result, true, nil
+	return result, nil
 }
 
-// store makes a result the job's, unless it has one, and returns the one that it
-// has then. The caller holds the job's claim.
-func store(ctx context.Context, repo *git.Repo, result Result) (Result, error) {
+// Encode returns a commit that holds a result. It moves no ref.
+func Encode(ctx context.Context, repo *git.Repo, result Result) (string, error) {
 	message, err := json.Marshal(result)
 	if err != nil {
-		return Result{}, err
+		return "", err
 	}
-	commit, err := repo.Commit(ctx, git.CommitRequest{
+	return repo.Commit(ctx, git.CommitRequest{
 		Tree: result.Tree, Parents: []string{result.Commit}, Message: string(message),
 		Author: git.Identity{Name: state.BotName, Email: state.BotEmail},
 	})
+}
+
+// Keep stores the result of a job that ran elsewhere, unless the job has one,
+// and returns the one that it has then.
+func Keep(ctx context.Context, repo *git.Repo, result Result) (Result, error) {
+	c, err := awaitClaim(ctx, repo, result.ID)
+	if err != nil {
+		return Result{}, err
+	}
+	defer c.release()
+	return store(ctx, repo, result)
+}
+
+// store is [Keep] for a caller that holds the job's claim.
+func store(ctx context.Context, repo *git.Repo, result Result) (Result, error) {
+	commit, err := Encode(ctx, repo, result)
 	if err != nil {
 		return Result{}, err
 	}

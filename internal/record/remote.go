@@ -30,10 +30,19 @@ func (s *Store) Sync(ctx context.Context) error {
 
 // Fetch brings the remote's branches of the given names or patterns up to date.
 func (s *Store) Fetch(ctx context.Context, branches ...string) error {
-	args := []string{"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", Remote}
-	for _, branch := range branches {
-		args = append(args, "+"+localRefs+branch+":"+remoteRefs+branch)
+	refspecs := make([]string, len(branches))
+	for i, branch := range branches {
+		refspecs[i] = Tracking(branch)
 	}
+	return s.FetchRefs(ctx, refspecs...)
+}
+
+// Tracking returns the refspec that fetches a branch, or a pattern of them.
+func Tracking(branch string) string { return "+" + localRefs + branch + ":" + remoteRefs + branch }
+
+// FetchRefs fetches refspecs, and deletes here the refs of theirs that the remote lacks.
+func (s *Store) FetchRefs(ctx context.Context, refspecs ...string) error {
+	args := append([]string{"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", Remote}, refspecs...)
 	var err error
 	// Two fetches or a push at once contend for the same tracking refs.
 	for range 4 {
@@ -41,6 +50,31 @@ func (s *Store) Fetch(ctx context.Context, branches ...string) error {
 			break
 		}
 	}
+	return unreachable(ctx, err)
+}
+
+// RemoteRefs returns the names of the remote's refs below a prefix.
+func (s *Store) RemoteRefs(ctx context.Context, prefix string) ([]string, error) {
+	listing, err := s.network(ctx, "ls-remote", "--refs", Remote, prefix+"*")
+	var names []string
+	for field := range strings.FieldsSeq(string(listing)) {
+		if strings.HasPrefix(field, prefix) {
+			names = append(names, field)
+		}
+	}
+	return names, unreachable(ctx, err)
+}
+
+// PushRefs pushes refspecs. An error may be a refusal or an outage; a fetch tells which.
+func (s *Store) PushRefs(ctx context.Context, refspecs ...string) error {
+	report, err := s.network(ctx, append([]string{"push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules", Remote}, refspecs...)...)
+	if err != nil {
+		return fmt.Errorf("%w %s", err, bytes.Join(bytes.Fields(report), []byte(" ")))
+	}
+	return nil
+}
+
+func unreachable(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
@@ -59,7 +93,7 @@ func (s *Store) Push(ctx context.Context, branch, commit string) error {
 	if err != nil {
 		return err
 	}
-	report, pushErr := s.network(ctx, "push", "--porcelain", "--no-follow-tags", Remote, commit+":"+localRefs+branch)
+	pushErr := s.PushRefs(ctx, commit+":"+localRefs+branch)
 	if pushErr == nil {
 		// A clone of one branch has no rule by which git would note this itself.
 		if now, err := s.Repo.Lookup(remoteRefs + branch); err != nil || now != before || now == commit {
@@ -73,7 +107,7 @@ func (s *Store) Push(ctx context.Context, branch, commit string) error {
 	if err := s.Fetch(ctx, branch+"*"); err != nil {
 		return err
 	}
-	return s.rejection(ctx, branch, commit, before, fmt.Errorf("%w %s", pushErr, bytes.Join(bytes.Fields(report), []byte(" "))))
+	return s.rejection(ctx, branch, commit, before, pushErr)
 }
 
 // rejection finds out why a push failed, from where the remote's branch is now.
