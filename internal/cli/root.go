@@ -38,30 +38,32 @@ type app struct {
 // Main runs the command that args name and returns its exit code.
 func Main(ctx context.Context, args []string, streams Streams) int {
 	a := &app{Streams: streams}
-	root := a.root()
+	return a.execute(ctx, a.root(), args)
+}
+
+func (a *app) execute(ctx context.Context, root *cobra.Command, args []string) int {
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	return a.report(cmd, err)
 }
 
-func (a *app) root() *cobra.Command {
-	root := &cobra.Command{
-		Use:   "stile",
-		Short: "Take a change from an intent to a mergeable branch through coding agents",
-		Long: `Stile takes a change from an intent to a mergeable branch through coding agents.
-A machine checks every handoff, builder and judge hold one acceptance contract,
-and named people decide at gates. Git is the only database.
-
-New here? "stile demo" plays a whole run on a scratch repository.`,
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		PersistentPreRunE: a.begin,
-	}
+// program returns a root command that has no subcommands yet.
+func (a *app) program(name, short, long string) *cobra.Command {
+	root := &cobra.Command{Use: name, Short: short, Long: long, SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: a.begin}
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
+	return root
+}
 
+func (a *app) root() *cobra.Command {
+	root := a.program("stile", "Take a change from an intent to a mergeable branch through coding agents",
+		`Stile takes a change from an intent to a mergeable branch through coding agents.
+A machine checks every handoff, builder and judge hold one acceptance contract,
+and named people decide at gates. Git is the only database.
+
+New here? "stile demo" plays a whole run on a scratch repository.`)
 	group := func(id, title string, lists ...[]*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})
 		for _, list := range lists {

@@ -28,6 +28,12 @@ type Service interface {
 	Cancel(ctx context.Context, id string) error
 }
 
+// Reporter is a [Service] that can say what keeps a job waiting.
+type Reporter interface {
+	// Report has it call a function with each such line, from any goroutine.
+	Report(to func(string))
+}
+
 // What [Service.Wait] says of a job that has no result and is not running.
 var (
 	ErrUnknown = errors.New("the job was never started")
