@@ -108,11 +108,17 @@ func (r *reader) state(root *yaml.Node) *State {
 	}
 	r.gates(root, s)
 	s.Tasks = r.tasks(yamldoc.Get(root, "tasks"))
-	for i, n := range r.list(yamldoc.Path{"escalations"}, yamldoc.Get(root, "escalations")) {
-		s.Escalations = append(s.Escalations, Escalation{})
-		r.record(yamldoc.Path{"escalations", i}, yamldoc.Resolve(n), s.Escalations[i].fields())
-	}
+	s.Escalations = r.escalations(yamldoc.Get(root, "escalations"))
 	return s
+}
+
+func (r *reader) escalations(n *yaml.Node) []Escalation {
+	var all []Escalation
+	for i, item := range r.list(yamldoc.Path{"escalations"}, n) {
+		all = append(all, Escalation{})
+		r.record(yamldoc.Path{"escalations", i}, yamldoc.Resolve(item), all[i].fields())
+	}
+	return all
 }
 
 // record reads a mapping into fields, and reports whether it was a mapping.

@@ -42,6 +42,11 @@ func Profiles() []Profile { return []Profile{Patch, Standard, Full} }
 // ParseProfile reads a profile.
 func ParseProfile(s string) (Profile, error) { return parseWord("profile", s, Profiles()) }
 
+// Lighter reports whether the profile has less process than another.
+func (p Profile) Lighter(than Profile) bool {
+	return slices.Index(Profiles(), p) < slices.Index(Profiles(), than)
+}
+
 // Gates returns the profile's gates in order.
 func (p Profile) Gates() []GateID {
 	switch p {
