@@ -94,7 +94,7 @@ func (l *Loader) loadGates(ctx context.Context, s *Snapshot) error {
 		if err != nil {
 			return err
 		}
-		if earlier := s.Frontier(); earlier != nil && gate.Status == Approved && !s.Landed() {
+		if earlier := s.Frontier(); earlier != nil && gate.Status == Approved && !s.Run.Landed {
 			gate.Status, gate.Why = Stale, fmt.Sprintf("%s is %s", earlier.ID, earlier.Status)
 		}
 		s.Gates = append(s.Gates, gate)
@@ -125,13 +125,13 @@ func (l *Loader) loadGate(ctx context.Context, s *Snapshot, id state.GateID) (Ga
 	switch {
 	case gate.Decision == nil && (s.Native() || entry.Packet != ""):
 		gate.Status, gate.Why = Untrusted, "it is not in the decision log"
-	case gate.Decision == nil && s.Guarded && !s.Landed():
+	case gate.Decision == nil && s.Guarded && !s.Run.Landed:
 		gate.Status, gate.Why = Untrusted, "it is not signed"
 	case gate.Decision != nil && gate.Decision.Doubt != "":
 		gate.Status, gate.Why = Untrusted, gate.Decision.Doubt
 	}
 	// Once a run has landed, its base moves on and there is nothing left to stop.
-	if gate.Status != Approved || s.Landed() {
+	if gate.Status != Approved || s.Run.Landed {
 		return gate, nil
 	}
 	return gate, l.age(ctx, s, &gate, at)

@@ -21,6 +21,12 @@ var ErrNoState = errors.New("has no " + record.StateFile)
 // Loader loads the runs of one store. It is safe for concurrent use.
 type Loader struct {
 	Store *record.Store
+	// Trusted, if set, is the commit whose history says who was an approver, in
+	// place of the default branch's tip.
+	Trusted string
+	// Onto, if set, is the commit that a run's diff is taken against, whatever
+	// base its state names.
+	Onto string
 
 	templates memo[template.Set]    // by commit
 	approvers memo[trust.Approvers] // by commit
@@ -103,6 +109,9 @@ func (l *Loader) loadRecord(ctx context.Context, s *Snapshot) error {
 	}
 	s.State, s.RawLog = st, raw[record.LogFile]
 	s.Decisions = l.weigh(ctx, log)
+	if problem := s.contradiction(); problem != "" {
+		*s = Snapshot{Run: s.Run, Files: s.Files, Problem: problem}
+	}
 	return nil
 }
 

@@ -78,6 +78,11 @@ func (s *Snapshot) ChangedPaths(gate *Gate) (paths []string, code bool) {
 	return paths, code
 }
 
+// FilesChanged reports whether a file of the run is among a gate's changed parts.
+func (g *Gate) FilesChanged() bool {
+	return slices.ContainsFunc(g.Changed, func(part string) bool { return !strings.Contains(part, ":") })
+}
+
 // PacketFiles lists the run's files that belong to a gate's packet.
 func (s *Snapshot) PacketFiles(id state.GateID) []string {
 	return s.Names(func(name string) bool {
@@ -130,7 +135,7 @@ func (l *Loader) parts(ctx context.Context, s *Snapshot, id state.GateID, comman
 		err = l.addPlanParts(s, parts)
 	case state.G2:
 		parts[partCode], parts[partDiff] = s.Code, known[partDiff]
-		if known[partCode] != s.Code {
+		if known[partCode] != s.Code || l.Onto != "" {
 			parts[partDiff], err = l.diffDigest(ctx, s)
 		}
 	}
@@ -173,6 +178,9 @@ type sealedPlan struct {
 
 // mergeBase returns the commit from which the run's own changes start.
 func (l *Loader) mergeBase(ctx context.Context, s *Snapshot) (string, error) {
+	if l.Onto != "" {
+		return l.Store.Repo.MergeBase(ctx, l.Onto, s.Run.Commit)
+	}
 	tip, err := l.Store.BaseTip(ctx, s.State.Base)
 	if err != nil {
 		return "", err

@@ -4,6 +4,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -108,10 +109,11 @@ func (s *Snapshot) Native() bool {
 	return s.State.Owner != "" || len(s.Decisions) > 0 && s.Decisions[0].Action == trust.Stage
 }
 
-// Landed reports whether the run has been merged into its base.
+// Landed reports whether the run has been merged into its base. Anyone can
+// write that it was, so that word counts only while every gate holds.
 func (s *Snapshot) Landed() bool {
 	last := s.Last(func(Decision) bool { return true })
-	return s.Run.Landed || last != nil && last.Action == trust.Land && s.State.Phase == state.PhaseDone
+	return s.Run.Landed || last != nil && last.Action == trust.Land && s.State.Phase == state.PhaseDone && s.Frontier() == nil
 }
 
 // Terminal reports whether only a person can move the run again.
@@ -147,10 +149,25 @@ func (s *Snapshot) Resolution(index int) (d *Decision, doubt string) {
 	switch {
 	case d != nil && d.Doubt != "":
 		return nil, d.Doubt
-	case d == nil && e.Rule != "":
+	case d == nil && (e.Rule != "" || s.Native()):
 		return nil, "it is not in the decision log"
+	case d == nil && s.Guarded && !s.Run.Landed:
+		return nil, "it is not signed"
+	case d != nil && (d.By != e.ResolvedBy || d.Note != e.Resolution || d.Disposition != e.Disposition || d.Answer != e.Answer):
+		return nil, "it is not the one in the decision log"
 	}
 	return d, ""
+}
+
+// Limits returns a budget with the limits that the decision log sets.
+func (s *Snapshot) Limits() state.Budget {
+	var limits state.Budget
+	for i, d := range s.Decisions {
+		if d.Doubt == "" && (d.Action == trust.Resume || d.Action == trust.Stage && i == 0) {
+			limits.LimitUSD, limits.JobLimit = cmp.Or(d.LimitUSD, limits.LimitUSD), cmp.Or(d.JobLimit, limits.JobLimit)
+		}
+	}
+	return limits
 }
 
 // LimitDoubt says why the budget limit cannot be believed, or returns "".
@@ -158,19 +175,8 @@ func (s *Snapshot) LimitDoubt() string {
 	if !s.Guarded || !s.Native() {
 		return ""
 	}
-	var usd *float64
-	jobs := 0
-	for i, d := range s.Decisions {
-		if d.Doubt != "" || d.Action == trust.Stage && i > 0 {
-			continue
-		}
-		if d.LimitUSD != nil {
-			usd = d.LimitUSD
-		}
-		jobs = max(jobs, d.JobLimit)
-	}
-	budget := s.State.Budget
-	if usd != nil && (budget.LimitUSD == nil || *budget.LimitUSD > *usd) || budget.JobLimit > jobs {
+	decided, budget := s.Limits(), s.State.Budget
+	if decided.LimitUSD != nil && (budget.LimitUSD == nil || *budget.LimitUSD > *decided.LimitUSD) || budget.JobLimit > decided.JobLimit {
 		return "no approver raised it"
 	}
 	return ""

@@ -1,9 +1,12 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/stile/stile/internal/record"
+	"github.com/stile/stile/internal/state"
 	"github.com/stile/stile/internal/trust"
 )
 
@@ -72,7 +75,7 @@ func (l *Loader) approversAt(ctx context.Context, commit string) trust.Approvers
 		return nil
 	}
 	approvers, _ := l.approvers.get(commit, func() (trust.Approvers, error) {
-		if ok, err := l.Store.Repo.IsAncestor(ctx, commit, l.Store.Default.Commit); !ok {
+		if ok, err := l.Store.Repo.IsAncestor(ctx, commit, cmp.Or(l.Trusted, l.Store.Default.Commit)); !ok {
 			return nil, err
 		}
 		m, err := l.Store.ManifestAt(commit)
@@ -82,4 +85,28 @@ func (l *Loader) approversAt(ctx context.Context, commit string) trust.Approvers
 		return m.Approvers, nil
 	})
 	return approvers
+}
+
+// contradiction says how the state undoes a decision in a way that no gate
+// would show, or returns "". A lighter profile drops gates, and a closure that
+// is taken out sets the run going again.
+func (s *Snapshot) contradiction() string {
+	for _, d := range s.Decisions {
+		if d.Doubt == "" && s.State.Profile.Lighter(state.Profile(d.Profile)) {
+			return fmt.Sprintf("%s says profile %s, but %s made this a %s run, and a profile never gets lighter", record.StateFile, s.State.Profile, d.By, d.Profile)
+		}
+	}
+	if d := s.Closing(); d != nil && s.State.Phase != state.PhaseClosed {
+		return fmt.Sprintf("%s says phase %s, but %s closed the run, and no decision that counts has reopened it", record.StateFile, s.State.Phase, d.By)
+	}
+	return ""
+}
+
+// Closing returns the decision by which the run stands closed, or nil.
+func (s *Snapshot) Closing() *Decision {
+	d := s.Last(func(d Decision) bool { return d.Doubt == "" && (d.Action == trust.Close || d.Action == trust.Reopen) })
+	if d == nil || d.Action == trust.Reopen {
+		return nil
+	}
+	return d
 }

@@ -42,6 +42,15 @@ type Line struct {
 // or forged is marked and keeps its place in the chain, so the lines appended
 // after it count as usual. The only error is a log above the limits.
 func ParseLog(slug string, raw []byte) (Log, error) {
+	return parseLog(raw, func(text []byte, d Decision) bool { return verify(slug, text, d) })
+}
+
+// ReadLog is [ParseLog] without the cost of checking signatures: no line is Signed.
+func ReadLog(raw []byte) (Log, error) {
+	return parseLog(raw, func([]byte, Decision) bool { return false })
+}
+
+func parseLog(raw []byte, signed func(text []byte, d Decision) bool) (Log, error) {
 	if err := checkSize(raw); err != nil {
 		return nil, err
 	}
@@ -54,7 +63,7 @@ func ParseLog(slug string, raw []byte) (Log, error) {
 		} else {
 			line.Decision = d
 			line.Chained = d.Prev == prev
-			line.Signed = line.Chained && verify(slug, text, d)
+			line.Signed = line.Chained && signed(text, d)
 		}
 		log, prev = append(log, line), line.Digest
 	}
