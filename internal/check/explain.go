@@ -19,9 +19,9 @@ func documentRules(standard string, rules []agc.Rule) []Rule {
 	return all
 }
 
-// Catalogue returns the rule behind every class that "stile check" or "stile terse" can report.
+// Catalogue returns the rule behind every class that "stile check", "stile verify" or "stile terse" can report.
 func Catalogue() []Rule {
-	return slices.Concat(Rules(), documentRules("AGC", agc.Rules()), documentRules("AAC", aac.Rules()), terseRules())
+	return slices.Concat(Rules(), RecordRules(), documentRules("AGC", agc.Rules()), documentRules("AAC", aac.Rules()), terseRules())
 }
 
 func terseRules() []Rule {
