@@ -28,9 +28,39 @@ func (e *Engine) write(ctx context.Context, s *snapshot.Snapshot, subject state.
 
 // keepBooks takes a step that starts no job.
 func (e *Engine) keepBooks(ctx context.Context, s *snapshot.Snapshot, step next.Step) error {
-	st := s.State.Clone()
-	subject := state.Subject{Verb: state.VerbAdvanced, Updates: step.Updates}
-	var err error
+	st, subject, err := e.apply(ctx, s, step)
+	if err == nil {
+		_, err = e.write(ctx, s, subject, record.Change{State: st})
+	}
+	if err == nil && step.Action == next.Notice {
+		for _, update := range subject.Updates {
+			e.observe(Event{Slug: s.Run.Slug, Text: fmt.Sprintf("task %s has commits made by hand, which are now checked and reviewed", update.Task)})
+		}
+	}
+	return err
+}
+
+// Rehearse returns the first step of a run that is more than bookkeeping. It
+// moves no ref.
+func (e *Engine) Rehearse(ctx context.Context, s *snapshot.Snapshot) (next.Step, error) {
+	for {
+		step := next.Derive(s, next.PolicyOf(e.store().Manifest))
+		if step.Action != next.Advance && step.Action != next.Notice {
+			return step, nil
+		}
+		st, _, err := e.apply(ctx, s, step)
+		if err == nil {
+			s, err = e.preview(ctx, s.Run, record.Change{State: st})
+		}
+		if err != nil {
+			return step, err
+		}
+	}
+}
+
+// apply returns the state after a step that starts no job, and its subject.
+func (e *Engine) apply(ctx context.Context, s *snapshot.Snapshot, step next.Step) (st *state.State, subject state.Subject, err error) {
+	st, subject = s.State.Clone(), state.Subject{Verb: state.VerbAdvanced, Updates: step.Updates}
 	switch step.Action {
 	case next.Escalate:
 		for _, escalation := range step.Escalations {
@@ -53,11 +83,7 @@ func (e *Engine) keepBooks(ctx context.Context, s *snapshot.Snapshot, step next.
 			err = e.follow(ctx, s, st)
 		}
 	}
-	if err != nil {
-		return err
-	}
-	_, err = e.write(ctx, s, subject, record.Change{State: st})
-	return err
+	return st, subject, err
 }
 
 // follow notes the code as the engine now knows it, and where it leaves the base.
@@ -93,7 +119,6 @@ func (e *Engine) notice(ctx context.Context, s *snapshot.Snapshot, st *state.Sta
 			task.Status = state.TaskInReview
 			subject.Verb, subject.Text = state.VerbAdvanced, ""
 			subject.Updates = append(subject.Updates, state.Update{Task: task.ID, Status: task.Status})
-			e.observe(Event{Slug: s.Run.Slug, Text: fmt.Sprintf("task %s has commits made by hand, which are now checked and reviewed", task.ID)})
 		}
 	}
 	return subject, nil

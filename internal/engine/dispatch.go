@@ -57,7 +57,7 @@ func (l *loop) work(ctx, writing context.Context, s *snapshot.Snapshot, step nex
 			return false, "", err
 		}
 		if h := l.halted(route.Runner); h != nil {
-			held = fmt.Sprintf("%s cannot work on this machine: %s", route.Runner, h.reason)
+			held = next.HostFault(h.reason)
 		} else if why := today.Forbids(l.store().Manifest, wanted.EstimateUSD); why != "" {
 			held = why
 		} else if len(launches) >= l.freeSlots() {

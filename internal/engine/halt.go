@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/manifest"
+	"github.com/stile/stile/internal/next"
 	"github.com/stile/stile/internal/state"
 )
 
@@ -41,7 +42,7 @@ func (l *loop) noteHost(f finish) {
 	}
 	if l.resident || f.limited && l.store().Manifest.Billing == manifest.Subscription {
 		h.until = time.Now().Add(h.wait)
-		l.observe(Event{Kind: Stalled, Text: runner + " is stopped (" + h.reason + "); trying again in " + h.wait.String()})
+		l.observe(Event{Kind: Stalled, Text: next.HostFault(h.reason) + "; trying again in " + h.wait.String()})
 	}
 	l.halts[runner] = h
 }

@@ -52,6 +52,7 @@ func (r *run) implement(gate *snapshot.Gate) Step {
 		return Step{Action: Notice, Why: "the engine starts to follow the run's code"}
 	}
 	if first := r.baseline(); first != nil {
+		first.Then = r.afford(step).Jobs
 		return *first
 	}
 	return step

@@ -102,7 +102,10 @@ func (r *run) hostFaultItem(e state.Entry) Item {
 	return Item{
 		Kind:    KindHostFault,
 		Runner:  e.Adapter,
-		Summary: fmt.Sprintf("%s cannot work on this machine: %s", e.Adapter, e.Note),
+		Summary: HostFault(e.Note),
 		Next:    r.command("run"),
 	}
 }
+
+// HostFault says that the machine, not the task, has stopped a job for a reason.
+func HostFault(reason string) string { return "the agent cannot work for now: " + reason }

@@ -37,6 +37,8 @@ type Step struct {
 
 	Jobs   []Job
 	Checks []Check
+	// Then are the jobs that wait only for the checks on the base.
+	Then []Job
 
 	Escalations []state.Escalation
 	Reason      string // the paused_reason
