@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/evidence"
@@ -53,7 +52,7 @@ func fingerprintScope(ctx context.Context, dir string, scope []string) (string, 
 // does not ignore.
 func listFiles(ctx context.Context, dir string) ([]string, error) {
 	out, err := git.Exec(ctx, git.Cmd{Dir: dir, Args: []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}})
-	names := strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 })
+	names := splitNUL(out)
 	if err != nil {
 		err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error {
 			switch {

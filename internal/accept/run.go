@@ -39,6 +39,8 @@ type Request struct {
 	// Gate is the command for a preview check that names none. Without it such
 	// a check is listed as not checked.
 	Gate string
+	// Probes are run after the contract's own checks.
+	Probes []acceptance.Command
 	// Preview gives the same verdict but writes nothing: long output is cut to
 	// the bounds instead of being stored.
 	Preview  bool
@@ -68,6 +70,11 @@ func Run(ctx context.Context, req Request) (agc.Response, error) {
 	for _, c := range criteria {
 		if err := r.criterion(ctx, c); err != nil {
 			return agc.Response{}, fmt.Errorf("check %s: %w", c.ID, err)
+		}
+	}
+	for _, probe := range req.Probes {
+		if err := r.command(ctx, probe); err != nil {
+			return agc.Response{}, fmt.Errorf("probe %s: %w", probe.ID, err)
 		}
 	}
 	r.coverage.Complete = len(r.coverage.NotChecked) == 0 && len(criteria) == len(contract.Criteria)
@@ -125,21 +132,28 @@ func (r *run) criterion(ctx context.Context, c aac.Criterion) error {
 		if ran++; ran > 1 {
 			command.ID += "-" + strconv.Itoa(ran)
 		}
-		result, err := r.execute(ctx, command)
-		if err != nil {
+		if err := r.command(ctx, command); err != nil {
 			return err
-		}
-		if r.Progress != nil {
-			r.Progress(result)
-		}
-		if result.Blocks() {
-			f := result.Finding()
-			f.ID = "" // to be named after this gate
-			r.findings = append(r.findings, f)
 		}
 	}
 	if ran > 0 {
 		r.coverage.Classes = append(r.coverage.Classes, c.Class)
+	}
+	return nil
+}
+
+func (r *run) command(ctx context.Context, command acceptance.Command) error {
+	result, err := r.execute(ctx, command)
+	if err != nil {
+		return err
+	}
+	if r.Progress != nil {
+		r.Progress(result)
+	}
+	if result.Blocks() {
+		f := result.Finding()
+		f.ID = "" // to be named after this gate
+		r.findings = append(r.findings, f)
 	}
 	return nil
 }

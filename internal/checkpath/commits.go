@@ -38,7 +38,7 @@ func checkCommits(ctx context.Context, revisions string, o *outcome) (int, error
 	for _, c := range log {
 		before := len(commits)
 		for _, file := range c.Paths {
-			if runs := path.Dir(path.Dir(file)); path.Base(runs) == "runs" || runs == path.Clean(m.RunsDir) && m.RunsDir != "" {
+			if inRuns(file, m) {
 				commits = append(commits, check.Commit{
 					ID: c.ID, Subject: c.Subject, Name: c.Author.Name, Email: c.Author.Email, Path: file, Lands: squashes(repo, c, file),
 				})
@@ -53,6 +53,12 @@ func checkCommits(ctx context.Context, revisions string, o *outcome) (int, error
 	o.findings = append(o.findings, check.Commits(commits)...)
 	o.classes = append(o.classes, check.CommitClasses()...)
 	return n, nil
+}
+
+// inRuns reports whether a state.yaml is a run's.
+func inRuns(file string, m *manifest.Manifest) bool {
+	runs := path.Dir(path.Dir(file))
+	return path.Base(runs) == "runs" || runs == path.Clean(m.RunsDir) && m.RunsDir != ""
 }
 
 // squashes recognises a commit that brings in a whole run: its state is new, yet has a decided gate or has ended.
