@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/manifest"
 	"github.com/stile/stile/internal/render"
@@ -14,23 +15,31 @@ import (
 )
 
 func (a *app) initCommand() *cobra.Command {
-	var dryRun bool
+	var dryRun, agents, verify bool
 	var runner string
 	cmd := &cobra.Command{
-		Use:   "init",
-		Short: "Write a first stile.yaml",
+		Use:   "init [--agents [PROGRAM...]]",
+		Short: "Write a first stile.yaml, or the roles as sub-agents",
 		Long: `Init writes stile.yaml at the top of the repository, with the test and setup
 commands that the project's files suggest. It lists the agent programs on PATH
 without launching them, and sets a runner only if you name one. It never
-replaces a manifest, and commits nothing.`,
-		Example: "  stile init --dry-run\n  stile init --runner claude",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+replaces a manifest, and commits nothing.
+
+With --agents it writes the roles as sub-agent files instead, for the programs
+named: by default those that have them already, or else all five.`,
+		Example: "  stile init --dry-run\n  stile init --runner claude\n  stile init --agents claude codex\n  stile init --agents --verify",
+		RunE: func(cmd *cobra.Command, programs []string) error {
+			if !agents && (verify || len(programs) > 0) {
+				return fault.Usagef("init takes --verify and the names of programs only with --agents")
+			}
 			repo, err := git.Open(cmd.Context(), ".")
 			if err != nil {
 				return err
 			}
 			defer repo.Close()
+			if agents {
+				return a.initAgents(repo.Dir, programs, verify, dryRun)
+			}
 			draft, err := setup.NewDraft(repo)
 			if err != nil {
 				return err
@@ -59,9 +68,40 @@ replaces a manifest, and commits nothing.`,
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the manifest instead of writing it")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print what would be written")
 	cmd.Flags().StringVar(&runner, "runner", "", "the agent program `NAME` that takes every role")
+	cmd.Flags().BoolVar(&agents, "agents", false, "write the roles as sub-agent files")
+	cmd.Flags().BoolVar(&verify, "verify", false, "with --agents, write nothing and exit 1 if a file is out of date")
+	cmd.MarkFlagsMutuallyExclusive("agents", "runner")
 	return cmd
+}
+
+func (a *app) initAgents(dir string, programs []string, verify, dryRun bool) error {
+	stale, err := setup.StaleSubAgents(dir, programs)
+	if err != nil {
+		return err
+	}
+	if len(stale) == 0 {
+		fmt.Fprintln(a.Out, "The sub-agent files are up to date.")
+		return nil
+	}
+	if verify || dryRun {
+		for _, file := range stale {
+			fmt.Fprintf(a.Out, "%s: %s\n", file.Path, file.Drift)
+		}
+		fmt.Fprintln(a.Err, `Nothing was written. "stile init --agents" writes them.`)
+		if verify {
+			return exitFindings
+		}
+		return nil
+	}
+	if err := setup.WriteSubAgents(dir, stale); err != nil {
+		return err
+	}
+	for _, file := range stale {
+		fmt.Fprintln(a.Out, "wrote", file.Path)
+	}
+	return nil
 }
 
 // offerRunners returns the person's choice, or "" if there is nobody to ask or
