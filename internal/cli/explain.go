@@ -2,12 +2,16 @@ package cli
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/stile/stile/internal/agentctx"
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/hook"
 )
 
 func (a *app) explainCommand() *cobra.Command {
@@ -29,19 +33,29 @@ func (a *app) explainCommand() *cobra.Command {
 				}
 				return table.Flush()
 			}
-			rule, ok := check.Lookup(args[0])
-			if !ok {
+			rules := catalogue()
+			i := slices.IndexFunc(rules, func(r check.Rule) bool { return strings.EqualFold(r.Class, args[0]) })
+			if i < 0 {
 				return fault.Usagef("no class is named %q%s; stile explain lists them", args[0], fault.Suggest(args[0], findingClasses()))
 			}
-			_, err := fmt.Fprintf(a.Out, "%s (%s)\n\n%s", rule.Class, rule.Severity(false), rule.Markdown())
+			_, err := fmt.Fprintf(a.Out, "%s (%s)\n\n%s", rules[i].Class, rules[i].Severity(false), rules[i].Markdown())
 			return err
 		},
 	}
 }
 
+// catalogue returns the rule behind every class that any command reports.
+func catalogue() []check.Rule {
+	rules := append(check.Catalogue(), hook.Rules()...)
+	for _, rule := range agentctx.Rules() {
+		rules = append(rules, check.Rule{Class: rule.Class, Demand: rule.Why, Why: `"stile audit" checks this.`})
+	}
+	return rules
+}
+
 func findingClasses() []string {
 	var classes []string
-	for _, rule := range check.Catalogue() {
+	for _, rule := range catalogue() {
 		classes = append(classes, rule.Class)
 	}
 	return classes
