@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/stile/stile/internal/job"
+	"github.com/stile/stile/internal/manifest"
+	"github.com/stile/stile/internal/record"
+	"github.com/stile/stile/internal/state"
+)
+
+// Errands lends an engine's settings, job service and observer to work that
+// belongs to no run. It needs no claim on the repository, so such work can go on
+// beside another engine. The caller keeps the record.
+type Errands struct{ engine *Engine }
+
+// Errands returns the engine's way to run jobs outside runs.
+func (e *Engine) Errands() Errands { return Errands{e} }
+
+// Store returns the store, with the settings as the engine last read them.
+func (x Errands) Store() *record.Store { return x.engine.store() }
+
+// Draining reports whether new jobs are no longer wanted.
+func (x Errands) Draining() bool { return x.engine.Draining() }
+
+// Drained is closed once new jobs are no longer wanted.
+func (x Errands) Drained() <-chan struct{} { return x.engine.drain }
+
+// Observe tells the engine's observer of an event.
+func (x Errands) Observe(event Event) { x.engine.observe(event) }
+
+// Errand is a job whose ledger entry is to be recorded before it starts.
+type Errand struct {
+	Entry state.Entry
+	Route manifest.Route
+}
+
+// Prepare makes the nth job of a place, if it can run on this machine.
+func (x Errands) Prepare(ctx context.Context, slug string, n int, role state.Role) (Errand, error) {
+	route, err := x.Store().Manifest.Route(role, x.engine.opts.Runner)
+	if err != nil {
+		return Errand{}, err
+	}
+	return Errand{Route: route, Entry: state.Entry{
+		At: state.Timestamp(time.Now()), Role: role, Adapter: route.Runner, Model: route.Model, Engine: x.engine.id,
+		Job: fmt.Sprintf("%s/%03d-%s-%s", slug, n, role, strings.ToLower(rand.Text()[:6])),
+	}}, x.engine.preflight(ctx)
+}
+
+// Start starts a job on the commit that recorded it. Artifact is the path of
+// the file that it owes, and a maxUSD of zero is no limit.
+func (x Errands) Start(ctx context.Context, place record.Run, errand Errand, brief, artifact string, maxUSD float64) error {
+	entry, route := errand.Entry, errand.Route
+	spec := x.engine.newSpec(entry.Job, "")
+	spec.Base, spec.Commit = place.Commit, place.Commit
+	spec.Agent = &job.Agent{
+		Runner: route.Runner, Command: route.Command, Model: route.Model, Role: entry.Role,
+		Brief: brief, MaxTokens: route.Register.MaxTokens, MaxUSD: maxUSD,
+		Env: []string{
+			"STILE_RUN=" + place.Slug, "STILE_RUN_DIR=" + place.Dir, "STILE_ROLE=" + string(entry.Role), "STILE_TASK=",
+			"STILE_ROUND=1", "STILE_ARTIFACT=" + artifact,
+		},
+	}
+	if err := x.engine.jobs.Start(ctx, spec); err != nil {
+		return err
+	}
+	x.Observe(Event{Kind: JobStarted, Slug: place.Slug, Job: entry.Job, Entry: entry})
+	return nil
+}
+
+// Foreign reports whether an open job is another engine's, which this one can
+// neither wait for nor declare lost.
+func (x Errands) Foreign(entry state.Entry) bool {
+	return entry.Engine != x.engine.id && !x.engine.opts.Adopt
+}
+
+// Wait returns a job's result, also after a crash. Lost says that it has none.
+// When ctx ends, so does the job.
+func (x Errands) Wait(ctx context.Context, id string) (result job.Result, lost bool, err error) {
+	result, err = x.engine.wait(ctx, id)
+	if errors.Is(err, job.ErrLost) || errors.Is(err, job.ErrUnknown) {
+		result.Started = result.Started || errors.Is(err, job.ErrLost)
+		return result, true, nil
+	}
+	return result, false, err
+}
