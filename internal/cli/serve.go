@@ -11,6 +11,7 @@ import (
 	"github.com/stile/stile/internal/job"
 	"github.com/stile/stile/internal/record"
 	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/sweep"
 )
 
 func (a *app) serveCommands() []*cobra.Command { return []*cobra.Command{a.upCommand()} }
@@ -66,6 +67,11 @@ func (d *driver) reside(ctx context.Context, store *record.Store, companions ...
 		var group errgroup.Group
 		err := e.Serve(ctx, func() {
 			printer(d.Err).Say("The engine is up. Ctrl-C stops it.")
+			// Not a companion: a sweep's job, like a run's, outlives the first signal.
+			group.Go(func() error {
+				sweep.New(e).Keep(ctx)
+				return nil
+			})
 			for _, run := range companions {
 				group.Go(func() error {
 					err := run(beside)

@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -121,14 +120,14 @@ func undecide(profile []byte) (blanked []byte, changed bool) {
 	text := doc.Markdown.Source
 	for _, section := range slices.Backward(doc.Sections) {
 		if section.Key == artifact.Key("Gate GI record") && section.Body != blank {
-			before, after := bytes.TrimRight(text[:section.Start], " \t\n"), bytes.TrimLeft(text[section.End:], "\n")
-			text, changed = slices.Concat(before, []byte("\n\n"+blank+"\n\n"), after), true
+			before, after := strings.TrimRight(text[:section.Start], " \t\n"), strings.TrimLeft(text[section.End:], "\n")
+			text, changed = before+"\n\n"+blank+"\n\n"+after, true
 		}
 	}
 	if !changed {
 		return profile, false
 	}
-	return append(bytes.TrimRight(text, "\n"), '\n'), true
+	return []byte(strings.TrimRight(text, "\n") + "\n"), true
 }
 
 // classes lists the distinct classes of findings.

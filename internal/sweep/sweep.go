@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -75,7 +76,7 @@ func (w *Sweeper) Run(ctx context.Context, req Request) (Outcome, error) {
 // run is [Sweeper.Run] for a caller that decides whether a new sweep is wanted,
 // and on what schedule. If none is, the outcome is empty.
 func (w *Sweeper) run(ctx context.Context, role state.Role, limitUSD *float64, wanted func(past) (every string, ok bool)) (Outcome, error) {
-	release, err := w.lock(role)
+	release, err := w.lock(ctx, role)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -120,20 +121,22 @@ func (w *Sweeper) run(ctx context.Context, role state.Role, limitUSD *float64, w
 
 // lock keeps two processes from paying for one sweep. The system drops it when
 // the process dies.
-func (w *Sweeper) lock(role state.Role) (release func(), err error) {
+func (w *Sweeper) lock(ctx context.Context, role state.Role) (release func(), err error) {
 	dir := w.errands.Store().Repo.StileDir()
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
 	file := flock.New(filepath.Join(dir, string(role)+".lock"))
-	held, err := file.TryLock()
-	if err != nil {
+	// A schedule holds the lock for a moment to see whether it is due.
+	patience, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	switch held, err := file.TryLockContext(patience, 20*time.Millisecond); {
+	case held:
+		return func() { file.Close() }, nil
+	case patience.Err() == nil:
 		return nil, fmt.Errorf("lock the %s: %w", role, err)
 	}
-	if !held {
-		return nil, fault.Refusedf("the %s is %w", role, errBusy)
-	}
-	return func() { file.Close() }, nil
+	return nil, fault.Refusedf("the %s is %w", role, errBusy)
 }
 
 var errBusy = errors.New("already at work in this repository")

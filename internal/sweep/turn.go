@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"time"
 
 	"github.com/stile/stile/agc"
-	"github.com/stile/stile/internal/artifact"
 	"github.com/stile/stile/internal/brief"
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/engine"
@@ -102,7 +102,7 @@ func (t *turn) briefing(errand engine.Errand, findings []agc.Finding, written bo
 	in := brief.Input{
 		Role: t.Role, Run: t.Slug, RunDir: t.Place.Dir, Artifact: t.Artifact(),
 		Inputs: []string{t.Place.Path(state.SweepFile)}, Scope: []string{t.Artifact(), t.Place.Path(snapshot.EvidenceDir)},
-		Templates: []*template.Contract{t.checker.Templates.Get(string(artifact.KindOf(t.Artifact())))},
+		Templates: []*template.Contract{t.checker.Templates.Get(path.Base(t.Artifact()))},
 		Label:     route.Label, Directive: route.Register.Directive(), MaxTokens: route.Register.MaxTokens,
 		Amend: written, Findings: findings, LeftOut: t.LeftOut,
 	}

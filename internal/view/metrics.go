@@ -75,8 +75,8 @@ type ReviewCount struct {
 	Tasks  int `json:"tasks"`
 }
 
-// Metrics measures every run, merged and closed ones too. It walks the history
-// once and reads two files a run, however many runs there are.
+// Metrics measures every run, merged and closed ones too, and the jobs of sweeps.
+// It walks the history once and reads two files a run, however many there are.
 func (v *Viewer) Metrics(ctx context.Context) (Metrics, error) {
 	places, err := v.store.List(ctx)
 	if err != nil {
@@ -104,6 +104,8 @@ func (v *Viewer) Metrics(ctx context.Context) (Metrics, error) {
 		for i, run := range chunk {
 			if stateFile, logFile := files[2*i], files[2*i+1]; stateFile.ID != "" {
 				t.addRun(run.Slug, stateFile.Data, logFile.Data, stories[run.Slug])
+			} else {
+				t.addJobs(v.store.Ledger(run), nil)
 			}
 		}
 	}
