@@ -14,6 +14,7 @@ import (
 )
 
 func main() {
+	cli.TuneMemory()
 	streams := cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	os.Exit(cli.FleetMain(context.Background(), os.Args[1:], streams, cli.Fleet{Connect: connect, Work: work}))
 }

@@ -49,7 +49,10 @@ func (a *app) execute(ctx context.Context, root *cobra.Command, args []string) i
 
 // program returns a root command that has no subcommands yet.
 func (a *app) program(name, short, long string) *cobra.Command {
-	root := &cobra.Command{Use: name, Short: short, Long: long, SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: a.begin}
+	root := &cobra.Command{
+		Use: name, Short: short, Long: long, Version: version(),
+		SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: a.begin,
+	}
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,15 +43,10 @@ func Tracking(branch string) string { return "+" + localRefs + branch + ":" + re
 
 // FetchRefs fetches refspecs, and deletes here the refs of theirs that the remote lacks.
 func (s *Store) FetchRefs(ctx context.Context, refspecs ...string) error {
-	args := append([]string{"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", Remote}, refspecs...)
-	var err error
-	// Two fetches or a push at once contend for the same tracking refs.
-	for range 4 {
-		if _, err = s.network(ctx, args...); err == nil || !contended(err) {
-			break
-		}
-	}
-	return unreachable(ctx, err)
+	_, err := s.network(ctx, append([]string{
+		"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", Remote,
+	}, refspecs...)...)
+	return s.unreachable(ctx, err)
 }
 
 // RemoteRefs returns the names of the remote's refs below a prefix.
@@ -62,7 +58,7 @@ func (s *Store) RemoteRefs(ctx context.Context, prefix string) ([]string, error)
 			names = append(names, field)
 		}
 	}
-	return names, unreachable(ctx, err)
+	return names, s.unreachable(ctx, err)
 }
 
 // PushRefs pushes refspecs. An error may be a refusal or an outage; a fetch tells which.
@@ -74,16 +70,21 @@ func (s *Store) PushRefs(ctx context.Context, refspecs ...string) error {
 	return nil
 }
 
-func unreachable(ctx context.Context, err error) error {
-	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%w: %w", ErrUnreachable, err)
+// unreachable explains why the remote could not be read.
+func (s *Store) unreachable(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return err
 	}
-	return err
-}
-
-func contended(err error) bool {
-	failed, ok := errors.AsType[*git.Error](err)
-	return ok && strings.Contains(failed.Stderr, "cannot lock ref")
+	if url, configErr := s.Repo.Config(ctx, "remote."+Remote+".url"); url == "" && configErr == nil {
+		return fault.Usagef(`"push: true" and the fleet need a remote named %s; add one with "git remote add %[1]s URL"`, Remote)
+	}
+	if failed, ok := errors.AsType[*git.Error](err); ok {
+		// What follows is the same advice whatever the cause.
+		if cause, _, _ := strings.Cut(failed.Stderr, "fatal: Could not read from remote"); cause != "" {
+			err = &git.Error{Command: failed.Command, Code: failed.Code, Stderr: cause}
+		}
+	}
+	return fmt.Errorf("%w: %w", ErrUnreachable, err)
 }
 
 // Push fast-forwards a branch on the remote. It never forces: if the remote
@@ -132,14 +133,56 @@ func (s *Store) rejection(ctx context.Context, branch, commit, before string, ca
 		case !forward && (now != before || tip == now):
 			return fmt.Errorf("%s/%s: %w", Remote, branch, ErrMoved)
 		case !forward:
-			return fault.Refusedf("%s and %s/%s have diverged; merge one into the other, as Stile never forces a push", branch, Remote, branch)
+			return diverged(branch)
 		}
 	}
 	return fault.Refusedf("%s did not accept %s: %w", Remote, branch, cause)
 }
 
-func (s *Store) network(ctx context.Context, args ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, networkTimeout)
+func diverged(branch string) error {
+	return fault.Refusedf("%s and %s/%[1]s have diverged; rebase yours on theirs or merge it, as Stile never forces a push", branch, Remote)
+}
+
+// Divergence returns a warning for each run whose branch here and on the remote
+// each have commits of their own. Such a run is read from here, and takes no write.
+func (s *Store) Divergence(ctx context.Context) ([]string, error) {
+	runs, err := s.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var warnings []string
+	for _, run := range runs {
+		if run.Commit != run.Local || run.Remote == "" || run.Remote == run.Local {
+			continue
+		}
+		if ahead, err := s.Repo.IsAncestor(ctx, run.Remote, run.Local); err != nil {
+			return nil, err
+		} else if !ahead {
+			warnings = append(warnings, diverged(run.Branch).Error())
+		}
+	}
+	return warnings, nil
+}
+
+// network runs a git command that calls the remote. It tries again where another
+// fetch or push was in its way, at either end.
+func (s *Store) network(ctx context.Context, args ...string) (out []byte, err error) {
+	const tries = 5
+	limited, cancel := context.WithTimeout(ctx, networkTimeout)
 	defer cancel()
-	return s.Repo.Exec(ctx, git.Cmd{Args: args, Interactive: true})
+	for range tries {
+		if out, err = s.Repo.Exec(limited, git.Cmd{Args: args, Interactive: true}); !contended(err) {
+			break
+		}
+	}
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		err = fmt.Errorf("git %s: no answer in %s", args[0], networkTimeout)
+	}
+	return out, err
+}
+
+func contended(err error) bool {
+	failed, ok := errors.AsType[*git.Error](err)
+	return ok && slices.ContainsFunc([]string{"cannot lock ref", ".lock': File exists", "incorrect old value"},
+		func(sign string) bool { return strings.Contains(failed.Stderr, sign) })
 }
