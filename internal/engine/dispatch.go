@@ -103,6 +103,7 @@ func (l *loop) dispatch(ctx, writing context.Context, s *snapshot.Snapshot, laun
 		return err
 	}
 	change := record.Change{State: s.State.Clone()}
+	closeForeign(change.State)
 	subject := state.Subject{Verb: state.VerbDispatched}
 	for _, la := range launches {
 		if err := l.enter(writing, s, la, &change); err != nil {

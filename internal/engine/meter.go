@@ -45,3 +45,15 @@ func Meter(entry *state.Entry, result job.Result, m *manifest.Manifest, estimate
 	entry.Refused = !result.Started && usd == 0 && result.Status != job.OK
 	entry.Failed = !entry.Refused && (entry.Outcome == state.OutcomeFailed || entry.Outcome == state.OutcomeEmpty || entry.Outcome == state.OutcomeLost)
 }
+
+// closeForeign closes, at their estimate, the entries that Gateline's engine
+// left open. Their jobs cannot be waited for, and are about to be done again.
+func closeForeign(st *state.State) {
+	for i, entry := range st.Budget.Ledger {
+		if entry.Open() && !next.Live(entry) {
+			entry.CostUSD, entry.Estimated, entry.Failed = new(next.Estimate(st.Budget.Ledger, entry.Role, nil)), true, true
+			st.Budget.Ledger[i] = entry
+			st.Budget.SpentUSD = st.LedgerSum()
+		}
+	}
+}

@@ -1,0 +1,228 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/testenv"
+)
+
+// machine is a repository with the scripted agent, for tests that need to
+// signal the real program.
+type machine struct {
+	*testing.T
+	dir, agents string
+	env         []string
+}
+
+// watchful is an agent that leaves a child outside its process group, and notes
+// it if an earlier agent of its job, or that child, is still there.
+const watchful = `mine=$AGENT_DIR/pids-$STILE_ROLE-$STILE_TASK
+for pid in $(cat $mine 2> /dev/null); do
+	if grep -qs -e "AGENT_DIR=$AGENT_DIR" /proc/$pid/environ; then echo "$STILE_ROLE $STILE_TASK" >> $AGENT_DIR/twice; fi
+done
+setsid sleep 600 > /dev/null 2>&1 &
+echo $$ $! >> $mine
+`
+
+func newMachine(t *testing.T, scripts map[string]string) machine {
+	t.Helper()
+	root := t.TempDir()
+	m := machine{T: t, dir: filepath.Join(root, "repo"), agents: filepath.Join(root, "agent")}
+	stile, err := exec.LookPath("stile")
+	if err == nil {
+		err = testenv.MakeHome(filepath.Join(root, "home"))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	m.env = append(testenv.Vars(filepath.Join(root, "home")), "AGENT_DIR="+m.agents, "AGENT_TASKS=01-a 02-b 03-c::01-a",
+		"PATH="+filepath.Dir(stile)+string(os.PathListSeparator)+testenv.Tools(t))
+	testenv.Write(t, m.agents, scripts)
+	testenv.Write(t, m.dir, map[string]string{"stile.yaml": "runner: test\nrunners: {test: {command: [agent]}}\nbudget_usd: 1000\ntest: \"true\"\n"})
+	m.do("git", "init", "-q", "-b", "main")
+	m.do("git", "add", "-A")
+	m.do("git", "commit", "-q", "-m", "Start")
+	return m
+}
+
+func (m machine) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir, cmd.Env = m.dir, m.env
+	return cmd
+}
+
+func (m machine) do(args ...string) string {
+	m.Helper()
+	out, err := m.command(args...).CombinedOutput()
+	if err != nil {
+		m.Fatalf("%s: %v\n%s", strings.Join(args, " "), err, out)
+	}
+	return string(out)
+}
+
+func (m machine) state() *state.State {
+	m.Helper()
+	st, err := state.Parse([]byte(m.do("git", "show", "run/a:runs/a/state.yaml")))
+	if err != nil {
+		m.Fatal(err)
+	}
+	return st
+}
+
+// await polls until something holds. The test's own time-out is its only limit.
+func await(holds func() bool) {
+	for !holds() {
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+func (m machine) has(name string) bool {
+	_, err := os.Stat(filepath.Join(m.agents, name))
+	return err == nil
+}
+
+// survivors fails the test if any agent, or any child of one, is alive or ever ran twice at once.
+func (m machine) survivors() {
+	m.Helper()
+	if twice, _ := os.ReadFile(filepath.Join(m.agents, "twice")); len(twice) > 0 {
+		m.Errorf("two agents worked on one job:\n%s", twice)
+	}
+	lists, _ := filepath.Glob(filepath.Join(m.agents, "pids-*"))
+	if len(lists) == 0 {
+		m.Error("no agent ran")
+	}
+	for _, list := range lists {
+		pids, _ := os.ReadFile(list)
+		for pid := range strings.FieldsSeq(string(pids)) {
+			if environ, _ := os.ReadFile("/proc/" + pid + "/environ"); bytes.Contains(environ, []byte("AGENT_DIR="+m.agents)) {
+				m.Errorf("process %s of %s is still running", pid, filepath.Base(list))
+			}
+		}
+	}
+}
+
+// finishRun takes a full run to done, killing each "stile run" after a delay,
+// unless that is zero. It returns the code and how often it killed.
+func finishRun(t *testing.T, delay func() time.Duration) (code string, kills int) {
+	m := newMachine(t, map[string]string{
+		"implementer.sh": watchful + "agent default\n",
+		"reviewer.sh":    watchful + "if [ $STILE_TASK$STILE_ROUND = 02-b1 ]; then agent review request-changes defect; else agent default; fi\n",
+	})
+	m.do("stile", "new", "write files", "--slug", "a", "--profile", "full")
+	m.do("stile", "arm", "a")
+	for _, gate := range state.Full.Gates() {
+		for {
+			var said bytes.Buffer
+			cmd := m.command("stile", "run", "a")
+			cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &said, &said, time.Millisecond
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			if d := delay(); d > 0 {
+				defer time.AfterFunc(d, func() { _ = cmd.Process.Kill() }).Stop()
+			}
+			_ = cmd.Wait()
+			if code := cmd.ProcessState.ExitCode(); code == 8 {
+				break
+			} else if code != -1 {
+				t.Fatalf("stile run: exit code %d\n%s", code, &said)
+			}
+			kills++
+		}
+		m.do("stile", "approve", "a", string(gate))
+	}
+	if st := m.state(); st.Phase != state.PhaseDone || len(st.Escalations) > 0 {
+		t.Errorf("the run ended in %s, with %d escalations", st.Phase, len(st.Escalations))
+	}
+	m.survivors()
+	m.do("git", "fsck", "--strict")
+	return m.do("sh", "-c", "git ls-tree -r run/a | grep -v runs/"), kills
+}
+
+func TestKilledEngineEndsInTheSameTree(t *testing.T) {
+	t.Parallel()
+	start := time.Now()
+	want, _ := finishRun(t, func() time.Duration { return 0 })
+	// The delays follow this machine's speed, and now and then let a job finish.
+	scale, dice := time.Since(start)/10, rand.New(rand.NewPCG(9, 50))
+	for left := 50; left > 0; {
+		got, kills := finishRun(t, func() time.Duration {
+			return 1 + time.Duration(dice.ExpFloat64()*float64(scale)/2)
+		})
+		if left -= kills; got != want {
+			t.Fatalf("after %d kills the code is\n%swant\n%s", kills, got, want)
+		}
+	}
+}
+
+func TestUpDrainsThenEndsJobs(t *testing.T) {
+	t.Parallel()
+	const waits = "touch $AGENT_DIR/$STILE_ROLE-started\nwhile [ ! -f $AGENT_DIR/$STILE_ROLE-may-end ]; do sleep 0.05; done\nagent default\n"
+	m := newMachine(t, map[string]string{"implementer.sh": watchful + waits, "reviewer.sh": watchful + waits})
+	up := func() (cmd *exec.Cmd, said func(string) func() bool) {
+		log, err := os.CreateTemp(m.agents, "said")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer log.Close()
+		cmd = m.command("stile", "up", "--no-open", "--port", "0")
+		cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, &syscall.SysProcAttr{Setpgid: true}
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = cmd.Process.Kill() })
+		return cmd, func(text string) func() bool {
+			return func() bool {
+				all, _ := os.ReadFile(log.Name())
+				if bytes.Contains(all, []byte("stile: ")) {
+					t.Fatalf("stile up: %s", all)
+				}
+				return bytes.Contains(all, []byte(text))
+			}
+		}
+	}
+	// A terminal sends Ctrl-C to the whole process group.
+	interrupt := func(cmd *exec.Cmd) { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGINT) }
+
+	engine, said := up()
+	await(said("engine is up"))
+	m.do("stile", "new", "write a file", "--slug", "a")
+	m.do("stile", "arm", "a")
+	m.do("stile", "approve", "a", "G1")
+	await(func() bool { return m.has("implementer-started") })
+	if exit, ok := errors.AsType[*exec.ExitError](m.command("stile", "run", "a").Run()); !ok || exit.ExitCode() != 1 {
+		t.Errorf("a second engine ended with %v, want a refusal", exit)
+	}
+	interrupt(engine)
+	await(said("finishing the running jobs"))
+	testenv.Write(t, m.agents, map[string]string{"implementer-may-end": "now"})
+	if err := engine.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	if ledger := m.state().Budget.Ledger; len(ledger) != 1 || ledger[0].Outcome != state.OutcomeLanded {
+		t.Fatalf("after a drain the ledger is %+v, want the one job landed", ledger)
+	}
+
+	engine, said = up()
+	await(func() bool { return m.has("reviewer-started") })
+	interrupt(engine)
+	await(said("finishing the running jobs"))
+	interrupt(engine)
+	if err := engine.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	if ledger := m.state().Budget.Ledger; len(ledger) != 2 || ledger[1].Outcome != state.OutcomeCancelled || ledger[1].Open() {
+		t.Errorf("after a second Ctrl-C the ledger is %+v, want the review closed as cancelled", ledger)
+	}
+	m.survivors()
+}
