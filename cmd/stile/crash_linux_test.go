@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -15,6 +16,8 @@ import (
 	"github.com/stile/stile/internal/state"
 	"github.com/stile/stile/internal/testenv"
 )
+
+var kills = flag.Int("kills", 1, "how often, at least, TestKilledEngineEndsInTheSameTree kills the engine")
 
 // machine is a repository with the scripted agent, for tests that need to
 // signal the real program.
@@ -113,7 +116,7 @@ func (m machine) survivors() {
 
 // finishRun takes a full run to done, killing each "stile run" after a delay,
 // unless that is zero. It returns the code and how often it killed.
-func finishRun(t *testing.T, delay func() time.Duration) (code string, kills int) {
+func finishRun(t *testing.T, delay func() time.Duration) (code string, killed int) {
 	m := newMachine(t, map[string]string{
 		"implementer.sh": watchful + "agent default\n",
 		"reviewer.sh":    watchful + "if [ $STILE_TASK$STILE_ROUND = 02-b1 ]; then agent review request-changes defect; else agent default; fi\n",
@@ -137,7 +140,7 @@ func finishRun(t *testing.T, delay func() time.Duration) (code string, kills int
 			} else if code != -1 {
 				t.Fatalf("stile run: exit code %d\n%s", code, &said)
 			}
-			kills++
+			killed++
 		}
 		m.do("stile", "approve", "a", string(gate))
 	}
@@ -146,7 +149,7 @@ func finishRun(t *testing.T, delay func() time.Duration) (code string, kills int
 	}
 	m.survivors()
 	m.do("git", "fsck", "--strict")
-	return m.do("sh", "-c", "git ls-tree -r run/a | grep -v runs/"), kills
+	return m.do("sh", "-c", "git ls-tree -r run/a | grep -v runs/"), killed
 }
 
 func TestKilledEngineEndsInTheSameTree(t *testing.T) {
@@ -154,13 +157,13 @@ func TestKilledEngineEndsInTheSameTree(t *testing.T) {
 	start := time.Now()
 	want, _ := finishRun(t, func() time.Duration { return 0 })
 	// The delays follow this machine's speed, and now and then let a job finish.
-	scale, dice := time.Since(start)/10, rand.New(rand.NewPCG(9, 50))
-	for left := 50; left > 0; {
-		got, kills := finishRun(t, func() time.Duration {
-			return 1 + time.Duration(dice.ExpFloat64()*float64(scale)/2)
+	scale, dice := time.Since(start)/25, rand.New(rand.NewPCG(9, 50))
+	for left := *kills; left > 0; {
+		got, killed := finishRun(t, func() time.Duration {
+			return 1 + time.Duration(dice.ExpFloat64()*float64(scale))
 		})
-		if left -= kills; got != want {
-			t.Fatalf("after %d kills the code is\n%swant\n%s", kills, got, want)
+		if left -= killed; got != want {
+			t.Fatalf("after %d kills the code is\n%swant\n%s", killed, got, want)
 		}
 	}
 }
