@@ -30,124 +30,99 @@ linters:
       # Imports point down the layers of docs/architecture.md, or sideways.
       rules:
         formats:
+          list-mode: lax
           files:
             - "!$test"
-            - "${base-path}/agc/**"
-            - "${base-path}/aac/**"
-            - "${base-path}/terse/**"
-            - "${base-path}/internal/template/**"
-            - "${base-path}/internal/artifact/**"
-            - "${base-path}/internal/state/**"
-            - "${base-path}/internal/evidence/**"
-            - "${base-path}/internal/render/**"
-            - "${base-path}/internal/markdown/**"
-            - "${base-path}/internal/textfile/**"
-            - "${base-path}/internal/yamldoc/**"
-            - "${base-path}/internal/surface/**"
-            - "${base-path}/internal/fault/**"
-            - "${base-path}/internal/jsondoc/**"
+            - "${base-path}/{agc,aac,terse}/**"
+            - "${base-path}/internal/{template,artifact,state,evidence,render,markdown,prose,textfile,yamldoc,jsondoc,surface,fault}/**"
           deny:
             - {pkg: os/exec, desc: formats start no processes}
-            - {pkg: github.com/stile/stile/internal/record, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/job, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/runner, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/workspace, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/proc, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/manifest, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/git, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/snapshot, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/next, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/check, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/acceptance, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/trust, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/brief, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/engine, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/decision, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/view, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/setup, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/repair, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/agentctx, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/importer, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/verify, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/cli, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/web, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/mcp, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/hook, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/fleet, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/demo, desc: a higher layer}
+            - {pkg: github.com/stile/stile/internal/, desc: not in this layer or one below it}
+          allow:
+            - github.com/stile/stile/internal/template$
+            - github.com/stile/stile/internal/artifact$
+            - github.com/stile/stile/internal/state$
+            - github.com/stile/stile/internal/evidence$
+            - github.com/stile/stile/internal/render$
+            - github.com/stile/stile/internal/markdown$
+            - github.com/stile/stile/internal/prose$
+            - github.com/stile/stile/internal/textfile$
+            - github.com/stile/stile/internal/yamldoc$
+            - github.com/stile/stile/internal/jsondoc$
+            - github.com/stile/stile/internal/surface$
+            - github.com/stile/stile/internal/fault$
         world:
+          list-mode: lax
           files:
             - "!$test"
-            - "${base-path}/internal/record/**"
-            - "${base-path}/internal/job/**"
-            - "${base-path}/internal/runner/**"
-            - "${base-path}/internal/workspace/**"
-            - "${base-path}/internal/proc/**"
-            - "${base-path}/internal/manifest/**"
-            - "${base-path}/internal/git/**"
+            - "${base-path}/internal/{record,job,runner,workspace,proc,manifest,git}/**"
           deny:
-            - {pkg: github.com/stile/stile/internal/snapshot, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/next, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/check, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/acceptance, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/trust, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/brief, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/engine, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/decision, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/view, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/setup, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/repair, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/agentctx, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/importer, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/verify, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/cli, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/web, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/mcp, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/hook, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/fleet, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/demo, desc: a higher layer}
+            - {pkg: github.com/stile/stile/internal/, desc: not in this layer or one below it}
+          allow:
+            - github.com/stile/stile/internal/template$
+            - github.com/stile/stile/internal/artifact$
+            - github.com/stile/stile/internal/state$
+            - github.com/stile/stile/internal/evidence$
+            - github.com/stile/stile/internal/render$
+            - github.com/stile/stile/internal/markdown$
+            - github.com/stile/stile/internal/prose$
+            - github.com/stile/stile/internal/textfile$
+            - github.com/stile/stile/internal/yamldoc$
+            - github.com/stile/stile/internal/jsondoc$
+            - github.com/stile/stile/internal/surface$
+            - github.com/stile/stile/internal/fault$
+            - github.com/stile/stile/internal/record$
+            - github.com/stile/stile/internal/job$
+            - github.com/stile/stile/internal/runner$
+            - github.com/stile/stile/internal/workspace$
+            - github.com/stile/stile/internal/proc$
+            - github.com/stile/stile/internal/manifest$
+            - github.com/stile/stile/internal/git$
         rules:
+          list-mode: lax
           files:
             - "!$test"
-            - "${base-path}/internal/snapshot/**"
-            - "${base-path}/internal/next/**"
-            - "${base-path}/internal/check/**"
-            - "${base-path}/internal/acceptance/**"
-            - "${base-path}/internal/trust/**"
-            - "${base-path}/internal/brief/**"
+            - "${base-path}/internal/{snapshot,next,check,acceptance,trust,brief}/**"
           deny:
-            - {pkg: github.com/stile/stile/internal/engine, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/decision, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/view, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/setup, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/repair, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/agentctx, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/importer, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/verify, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/cli, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/web, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/mcp, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/hook, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/fleet, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/demo, desc: a higher layer}
+            - {pkg: github.com/stile/stile/internal/, desc: not in this layer or one below it}
+          allow:
+            - github.com/stile/stile/internal/template$
+            - github.com/stile/stile/internal/artifact$
+            - github.com/stile/stile/internal/state$
+            - github.com/stile/stile/internal/evidence$
+            - github.com/stile/stile/internal/render$
+            - github.com/stile/stile/internal/markdown$
+            - github.com/stile/stile/internal/prose$
+            - github.com/stile/stile/internal/textfile$
+            - github.com/stile/stile/internal/yamldoc$
+            - github.com/stile/stile/internal/jsondoc$
+            - github.com/stile/stile/internal/surface$
+            - github.com/stile/stile/internal/fault$
+            - github.com/stile/stile/internal/record$
+            - github.com/stile/stile/internal/job$
+            - github.com/stile/stile/internal/runner$
+            - github.com/stile/stile/internal/workspace$
+            - github.com/stile/stile/internal/proc$
+            - github.com/stile/stile/internal/manifest$
+            - github.com/stile/stile/internal/git$
+            - github.com/stile/stile/internal/snapshot$
+            - github.com/stile/stile/internal/next$
+            - github.com/stile/stile/internal/check$
+            - github.com/stile/stile/internal/acceptance$
+            - github.com/stile/stile/internal/trust$
+            - github.com/stile/stile/internal/brief$
         work:
           files:
             - "!$test"
-            - "${base-path}/internal/engine/**"
-            - "${base-path}/internal/decision/**"
-            - "${base-path}/internal/view/**"
-            - "${base-path}/internal/setup/**"
-            - "${base-path}/internal/repair/**"
-            - "${base-path}/internal/agentctx/**"
-            - "${base-path}/internal/importer/**"
-            - "${base-path}/internal/verify/**"
+            - "${base-path}/internal/{engine,decision,view,verify,sweep,forge,accept,checkpath,setup,repair,agentctx,importer}/**"
           deny:
-            - {pkg: github.com/stile/stile/internal/cli, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/web, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/mcp, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/hook, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/fleet, desc: a higher layer}
-            - {pkg: github.com/stile/stile/internal/demo, desc: a higher layer}
+            - {pkg: github.com/stile/stile/internal/cli, desc: a front end}
+            - {pkg: github.com/stile/stile/internal/console, desc: a front end}
+            - {pkg: github.com/stile/stile/internal/web, desc: a front end}
+            - {pkg: github.com/stile/stile/internal/mcp, desc: a front end}
+            - {pkg: github.com/stile/stile/internal/hook, desc: a front end}
+            - {pkg: github.com/stile/stile/internal/fleet, desc: a front end}
+            - {pkg: github.com/stile/stile/internal/demo, desc: a front end}
         engine:
           files: ["!$test", "${base-path}/internal/engine/**"]
           deny:

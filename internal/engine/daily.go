@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/next"
-	"github.com/stile/stile/internal/record"
-	"github.com/stile/stile/internal/state"
 )
 
 // dayLedger is the last day's use of a run at one commit.
@@ -29,13 +27,7 @@ func (l *loop) usedToday(ctx context.Context) (next.DayUse, error) {
 	for _, run := range runs {
 		known := l.ledgers[run.Slug]
 		if known.commit != run.Commit {
-			known = dayLedger{commit: run.Commit}
-			// A place with no readable state has no ledger to count.
-			if raw, err := store.Repo.ReadFile(run.Commit, run.Path(record.StateFile)); err == nil {
-				if st, err := state.Parse(raw); err == nil {
-					known.use = next.LastDay(st.Budget.Ledger)
-				}
-			}
+			known = dayLedger{run.Commit, next.LastDay(store.Ledger(run))}
 			l.ledgers[run.Slug] = known
 		}
 		total.Add(known.use)
