@@ -16,13 +16,17 @@ import (
 
 func (a *app) demoCommand() *cobra.Command {
 	var dir string
-	var yes bool
+	var yes, inBrowser bool
+	var pages *gatehouse
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Play a whole run on a scratch repository, with scripted agents",
 		Long: `Carry a small shell program through a full run in a scratch repository. The agents
 are scripted, so it needs no account and costs nothing. The commits, the checks
-and the gates are real.`,
+and the gates are real.
+
+With --web it makes a dozen runs, each at a different stop, and serves the
+gatehouse on them beside an engine.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
@@ -35,6 +39,9 @@ and the gates are real.`,
 			out.Say("This is a demo in a scratch repository: %s", store.Repo.Dir)
 			out.Say("Its agents are scripted and its prices are pretend. The commits, checks and gates are real.")
 			fmt.Fprintln(a.Out)
+			if inBrowser {
+				return a.demoInBrowser(ctx, store, pages)
+			}
 			if err := demo.Start(ctx, store, demo.Slug); err != nil {
 				return err
 			}
@@ -49,7 +56,23 @@ and the gates are real.`,
 	}
 	cmd.Flags().StringVar(&dir, "dir", "", "make the repository in `DIR`, which must be empty (default: a temporary folder)")
 	cmd.Flags().BoolVar(&yes, "yes", false, "decide every gate without asking, under the name demo")
+	cmd.Flags().BoolVar(&inBrowser, "web", false, "show runs in every state in the gatehouse, and decide them there")
+	cmd.MarkFlagsMutuallyExclusive("yes", "web")
+	pages = a.addGatehouseFlags(cmd)
 	return cmd
+}
+
+func (a *app) demoInBrowser(ctx context.Context, store *record.Store, pages *gatehouse) error {
+	// No scripted job is worth waiting for, so the first signal ends them all.
+	ctx, stop := untilSignal(ctx)
+	defer stop()
+	return pages.with(store, func(serve companion) error {
+		printer(a.Err).Say("Playing each run up to its stop…")
+		if err := demo.Populate(ctx, store); err != nil {
+			return err
+		}
+		return (&driver{app: a}).reside(ctx, store, serve)
+	})
 }
 
 // agree shows what a person would see at a stop of the demo, and decides for them.
@@ -82,6 +105,8 @@ func (a *app) agree(ctx context.Context, store *record.Store, s *snapshot.Snapsh
 func (a *app) demoAgentCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: demo.AgentCommand, Hidden: true, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return demo.Act(cmd.Context(), os.Getenv, a.In, a.Out) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return demo.Act(cmd.Context(), os.Getenv, a.In, a.Out, a.Err)
+		},
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/stile/stile/internal/sweep"
 )
 
-func (a *app) serveCommands() []*cobra.Command { return []*cobra.Command{a.upCommand()} }
+func (a *app) serveCommands() []*cobra.Command { return []*cobra.Command{a.upCommand(), a.uiCommand()} }
 
 func (a *app) upCommand() *cobra.Command {
 	d := &driver{app: a}
@@ -22,13 +22,15 @@ func (a *app) upCommand() *cobra.Command {
 		Use:   "up",
 		Short: "Keep an engine running, and serve the gatehouse beside it",
 		Long: `Drive all your armed runs, and go on whenever a person decides, until stopped.
+The gatehouse is served as by "stile ui".
 
 The first Ctrl-C lets running jobs finish. The second ends them.`,
 		Args: cobra.NoArgs,
-		RunE: withStore(func(ctx context.Context, store *record.Store, _ []string) error {
-			return d.reside(ctx, store)
-		}),
 	}
+	g := a.addGatehouseFlags(cmd)
+	cmd.RunE = withStore(func(ctx context.Context, store *record.Store, _ []string) error {
+		return g.with(store, func(serve companion) error { return d.reside(ctx, store, serve) })
+	})
 	d.addFlags(cmd)
 	cmd.Flags().BoolVar(&d.options.All, "all", false, "drive other people's runs too, and pay for their jobs")
 	cmd.Flags().BoolVar(&d.options.Adopt, "adopt", false, "take over the open jobs of an engine on another clone that is gone")

@@ -8,8 +8,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/stile/stile/internal/artifact"
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/state"
 	"github.com/stile/stile/terse"
 )
@@ -22,7 +25,7 @@ type agent struct {
 }
 
 // Act plays one job in the current folder, by the command runner's protocol.
-func Act(ctx context.Context, getenv func(string) string, in io.Reader, out io.Writer) error {
+func Act(ctx context.Context, getenv func(string) string, in io.Reader, out, progress io.Writer) error {
 	role, err := state.ParseRole(getenv("STILE_ROLE"))
 	if err != nil {
 		return fault.Usagef(`this is the agent of "stile demo", and only a job starts it`)
@@ -39,6 +42,9 @@ func Act(ctx context.Context, getenv func(string) string, in io.Reader, out io.W
 	case state.Architect:
 		err = a.plan()
 	case state.Implementer:
+		if a.slug == slowRun {
+			dawdle(ctx, progress)
+		}
 		changed, err = a.build()
 	case state.Reviewer:
 		err = a.review(ctx)
@@ -59,7 +65,24 @@ func Act(ctx context.Context, getenv func(string) string, in io.Reader, out io.W
 
 // fill writes the role's artifact, with the job's facts and the given pairs put in.
 func (a agent) fill(template string, pairs ...string) error {
-	return write(a.artifact, strings.NewReplacer(append(pairs, "{slug}", a.slug, "{dir}", a.runDir, "{task}", a.task, "{round}", a.round)...).Replace(template))
+	return write(a.artifact, strings.NewReplacer(append(pairs, "{title}", a.title(), "{slug}", a.slug, "{dir}", a.runDir, "{task}", a.task, "{round}", a.round)...).Replace(template))
+}
+
+func (a agent) title() string {
+	brief, _ := os.ReadFile(filepath.Join(a.runDir, snapshot.BriefFile))
+	return artifact.ParseBrief(brief).Title
+}
+
+// inPatch reports whether the run has no spec, and so is not about paging.
+func (a agent) inPatch() bool { return !exists(filepath.Join(a.runDir, snapshot.SpecFile)) }
+
+// dawdle takes two minutes over nothing, so that there is a job to watch.
+func dawdle(ctx context.Context, progress io.Writer) {
+	const steps = 60
+	for step := 1; step <= steps && ctx.Err() == nil; step++ {
+		fmt.Fprintf(progress, "step %d of %d: taking my time, so that there is output to watch\n", step, steps)
+		time.Sleep(2 * time.Second)
+	}
 }
 
 func exists(path string) bool {
@@ -67,12 +90,12 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// specify first leaves out a section, which is bounced, and mistypes a dash,
-// which is repaired. A spec that is whole it leaves alone.
+// specify, in the demo's own run, first leaves out a section, which is bounced,
+// and mistypes a dash, which is repaired. A spec that is whole it leaves alone.
 func (a agent) specify() error {
 	spec := text("analyst/spec.md")
 	switch before, err := os.ReadFile(a.artifact); {
-	case err != nil:
+	case err != nil && a.slug == Slug, a.slug == sloppyRun:
 		spec, _, _ = strings.Cut(strings.Replace(spec, "R2 —", "R2 -", 1), "\n## Out of scope")
 	case strings.Contains(string(before), "## Out of scope"):
 		return nil
@@ -87,18 +110,25 @@ func (a agent) plan() error {
 	if err := unpack("architect/repo", "."); err != nil {
 		return err
 	}
-	return unpack("architect/run", a.runDir)
+	if err := unpack("architect/run", a.runDir); err != nil {
+		return err
+	}
+	return a.fill(text("architect/plan.md"))
 }
 
-// build claims to be done with the first task before it is, and mends what the
-// reviewer finds only once there is a review.
+// build, in the demo's own run, claims to be done with the first task before it
+// is. It mends what the reviewer finds only once there is a review.
 func (a agent) build() (changed string, err error) {
+	if a.inPatch() {
+		note := "notes/" + a.slug + ".md"
+		return note, write(note, fmt.Sprintf("# %s\n\nThe demo's agent is scripted, so this note of round %s stands in for the change.\n", a.title(), a.round))
+	}
 	file, version := "lib/range.sh", "range.sh"
 	if a.task == "01-count" {
 		switch file = "lib/count.sh"; {
-		case a.round != "1":
+		case a.round != "1" || !a.isFaulted():
 			version = "count-mended.sh"
-		case exists(file):
+		case exists(file) || a.slug != Slug:
 			version = "count.sh"
 		default:
 			version = "count-hasty.sh"
@@ -107,21 +137,32 @@ func (a agent) build() (changed string, err error) {
 	return file, write(file, text("implementer/"+version))
 }
 
+// isFaulted reports whether the job is of the task in which the reviewer finds faults.
+func (a agent) isFaulted() bool {
+	return a.task == "01-count" && (a.slug == Slug || a.slug == extendedRun)
+}
+
 func (a agent) review(ctx context.Context) error {
 	commit, _ := shell(ctx, "git rev-parse --short HEAD")
 	if earlier, err := os.ReadFile(a.artifact); err == nil {
 		later := text("reviewer/later.md")
-		if a.task == "01-count" && a.round == "2" {
+		if a.isFaulted() && a.round == "2" {
 			later += text("reviewer/resolved.md")
 		}
 		return a.fill(string(earlier)+later, "{commit}", commit)
 	}
-	if a.task == "01-count" {
+	switch {
+	case a.isFaulted():
 		if err := unpack("reviewer/probes", filepath.Join(a.runDir, "probes")); err != nil {
 			return err
 		}
+		return a.fill(text("reviewer/findings.md"), "{commit}", commit)
+	case a.inPatch():
+		return a.fill(text("reviewer/approval.md"), "{commit}", commit, "{traced}", "The note was read through.", "{row}", "intent | `notes/"+a.slug+".md:1` | the note names the intent")
+	case a.task == "01-count":
+		return a.fill(text("reviewer/approval.md"), "{commit}", commit, "{traced}", "The one function was traced at each boundary.", "{row}", "R1 | `lib/count.sh:7` | the division rounds up")
 	}
-	return a.fill(text("reviewer/"+a.task+".md"), "{commit}", commit)
+	return a.fill(text("reviewer/approval.md"), "{commit}", commit, "{traced}", "The one function was traced on a first and a last page.", "{row}", "R2 | `lib/range.sh:3` | the last line stops at the total")
 }
 
 // verify reports what the tests really print.

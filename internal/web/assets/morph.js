@@ -1,0 +1,45 @@
+// Makes a page like a newer one while keeping its elements, and with them the
+// focus, the scrolling, what is unfolded and what has been typed.
+//
+// An element with data-own is the script's and is left alone. So is one whose
+// data-content is unchanged.
+
+const readersOwn = new Set(["open", "data-armed", "aria-busy"]);
+
+export function morph(old, next) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.nodeValue !== next.nodeValue) old.nodeValue = next.nodeValue;
+    return;
+  }
+  if (old.hasAttribute("data-own") || (old.dataset.content && old.dataset.content === next.dataset.content)) return;
+  for (const name of new Set([...old.getAttributeNames(), ...next.getAttributeNames()])) {
+    const value = next.getAttribute(name);
+    if (readersOwn.has(name) || value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+  }
+  morphChildren(old, next);
+}
+
+// A form's id is read as an attribute, which a field of that name cannot hide.
+const idOf = (node) => node.getAttribute?.("id") ?? "";
+
+function morphChildren(old, next) {
+  // Children pair up by id, or else in order among those of their kind.
+  const kind = (node) => `${node.nodeName}#${idOf(node)}${node.hasAttribute?.("data-own") ? " " + node.className : ""}`;
+  const spare = Map.groupBy([...old.childNodes].reverse(), kind);
+  const pairs = [...next.childNodes].map((child) => [spare.get(kind(child))?.pop(), child]);
+  for (const unpaired of spare.values()) unpaired.forEach((node) => node.remove());
+
+  // Moving an element would take its focus away, so text makes way for it.
+  let at = old.firstChild;
+  for (const [kept, child] of pairs) {
+    if (!kept) {
+      old.insertBefore(child, at);
+      continue;
+    }
+    if (kept.contains(document.activeElement) || kept === at) at = kept.nextSibling;
+    else old.insertBefore(kept, at);
+    morph(kept, child);
+  }
+}
