@@ -32,10 +32,10 @@ func (t *turn) settle(ctx, writing context.Context) (held string, err error) {
 	if err != nil {
 		return "", err
 	}
-	for {
+	for races := 0; ; races++ {
 		entry, err := t.land(writing, id, result, lost)
 		switch {
-		case errors.Is(err, record.ErrMoved):
+		case errors.Is(err, record.ErrMoved) && races < maxRaces:
 			continue
 		case err != nil:
 			return "", err

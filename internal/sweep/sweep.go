@@ -25,6 +25,10 @@ import (
 	"github.com/stile/stile/internal/template"
 )
 
+// maxRaces bounds the writes that are made again because the branch had moved.
+// A branch that has diverged from the remote's loses every one.
+const maxRaces = 5
+
 // Sweeper runs the sweeps of one repository.
 type Sweeper struct{ errands engine.Errands }
 
@@ -83,7 +87,7 @@ func (w *Sweeper) run(ctx context.Context, role state.Role, limitUSD *float64, w
 	defer release()
 	// What has been started must be recorded, even once ctx has ended.
 	writing := context.WithoutCancel(ctx)
-	for current := ""; ; {
+	for current, races := "", 0; ; {
 		store := w.errands.Store()
 		all, err := readPast(writing, store, role)
 		if err != nil {
@@ -93,7 +97,9 @@ func (w *Sweeper) run(ctx context.Context, role state.Role, limitUSD *float64, w
 		switch {
 		case !found && current != "":
 			return Outcome{}, fault.Refusedf("the branch of %s was deleted while it worked", current)
-		case found && (s.Result != "" || s.Place.Landed):
+		case found && s.Result == "" && s.Place.Landed:
+			return Outcome{}, fault.Refusedf("%s was merged before it had finished, so it goes no further", s.Slug)
+		case found && s.Result != "":
 			return Outcome{Sweep: s, Earlier: current == ""}, nil
 		case !found:
 			every, ok := wanted(all)
@@ -110,7 +116,8 @@ func (w *Sweeper) run(ctx context.Context, role state.Role, limitUSD *float64, w
 		t := &turn{errands: w.errands, store: store, Sweep: s, learnt: all.meanCosts()}
 		held, err := t.take(ctx, writing)
 		switch {
-		case errors.Is(err, record.ErrMoved):
+		case errors.Is(err, record.ErrMoved) && races < maxRaces:
+			races++
 		case err != nil || held != "":
 			return Outcome{Sweep: t.Sweep, Held: held}, err
 		default:
