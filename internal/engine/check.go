@@ -15,7 +15,6 @@ import (
 	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/job"
 	"github.com/stile/stile/internal/next"
-	"github.com/stile/stile/internal/proc"
 	"github.com/stile/stile/internal/record"
 	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/state"
@@ -43,8 +42,13 @@ func (c checked) store(change *record.Change) {
 // It claims no lock and writes nothing.
 func (e *Engine) CheckWhole(ctx context.Context, s *snapshot.Snapshot) (acceptance.Report, map[string][]byte, error) {
 	c, err := e.check(ctx, s, acceptance.RunUnit)
+	if err != nil || c.Passed() {
+		return c.Report, c.files, err
+	}
+	// A person who asks again wants to see whether it still fails.
+	err = e.forget(ctx, c.Job)
 	unit := s.Units[acceptance.RunUnit]
-	if base := unit.Chain.Base; err != nil || c.Passed() || base != nil && base.Key == s.BaseKey() || s.State.Base.Commit == "" {
+	if base := unit.Chain.Base; err != nil || base != nil && base.Key == s.BaseKey() || s.State.Base.Commit == "" {
 		return c.Report, c.files, err
 	}
 	// The base has moved, and may be red by itself.
@@ -137,9 +141,11 @@ func (e *Engine) execute(ctx context.Context, s *snapshot.Snapshot, commands []a
 		return c, nil
 	}
 	m := e.store().Manifest
-	key := record.Digest(s.CheckKey(commands), m.CheckTimeout.String(), m.Sandbox, strings.Join(m.Copy, "\x00"))
-	spec := e.newSpec(s.Run.Slug+"/check-"+short(key, 12), s.Sealed.Setup)
-	spec.Commit, spec.Base = s.Run.Commit, s.Run.Commit
+	// A person who resolves an escalation may have mended the machine, which no tree shows.
+	resolved := len(s.State.Escalations) - len(s.State.OpenEscalations())
+	key := record.Digest(s.CheckKey(commands), fmt.Sprint(resolved, m.CheckTimeout, m.Sandbox, m.Copy))
+	spec := e.newSpec(s.Run.Slug+"/check-"+short(key, 12), s.Run.Commit)
+	spec.Setup = s.Sealed.Setup
 	for _, command := range commands {
 		spec.Checks = append(spec.Checks, job.Check{ID: command.ID, Run: command.Run})
 	}
@@ -167,23 +173,24 @@ func (e *Engine) runChecks(ctx context.Context, spec job.Spec) (job.Result, erro
 		if err := e.jobs.Start(ctx, spec); err != nil {
 			return job.Result{}, err
 		}
-		result, err := e.wait(ctx, spec.ID)
-		finished := err == nil && (len(result.Checks) == len(spec.Checks) && result.Status != job.Cancelled || result.Status == job.SetupFailed)
-		if finished && result.Status != job.SetupFailed {
-			return result, nil
+		result, lost, err := e.wait(ctx, spec.ID)
+		if err != nil || !lost && result.Status == job.OK {
+			return result, err
 		}
-		if err == nil || errors.Is(err, job.ErrLost) {
-			err = job.Forget(context.WithoutCancel(ctx), e.store().Repo, spec.ID)
-		}
-		switch {
-		case err != nil || finished:
+		switch err := e.forget(ctx, spec.ID); {
+		case err != nil || result.Status == job.SetupFailed:
 			return result, err
 		case ctx.Err() != nil:
 			return result, ctx.Err()
-		case result.ID != "" && result.Status != job.Cancelled:
+		case !lost && result.Status != job.Cancelled:
 			return result, fmt.Errorf("run the checks: %s", result.Error)
 		}
 	}
+}
+
+// forget has a check job run afresh the next time that it is asked for.
+func (e *Engine) forget(ctx context.Context, id string) error {
+	return job.Forget(context.WithoutCancel(ctx), e.store().Repo, id)
 }
 
 // record turns a command's end into a result. Output that is too long to keep
@@ -246,9 +253,4 @@ func (e *Engine) storeCheck(ctx context.Context, s *snapshot.Snapshot, check nex
 			return nil
 		}
 	}
-}
-
-// preflight refuses to run anything without the sandbox that was asked for.
-func (e *Engine) preflight(ctx context.Context) error {
-	return proc.CheckSandbox(ctx, e.store().Manifest.Sandbox)
 }

@@ -2,13 +2,9 @@ package engine
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/stile/stile/internal/acceptance"
 	"github.com/stile/stile/internal/job"
@@ -127,6 +123,8 @@ func (l *loop) dispatch(ctx, writing context.Context, s *snapshot.Snapshot, laun
 		// A job that did not start is closed, at no cost, by the wait for it.
 		if failures = append(failures, err); err == nil {
 			l.observe(Event{Kind: JobStarted, Slug: s.Run.Slug, Job: la.entry.Job, Entry: la.entry, Text: why})
+		} else {
+			l.halt(la.route.Runner, err.Error(), false)
 		}
 		l.await(ctx, s.Run.Slug, la.entry.Job)
 	}
@@ -137,11 +135,8 @@ func (l *loop) dispatch(ctx, writing context.Context, s *snapshot.Snapshot, laun
 // revision of the contract that it is held to.
 func (e *Engine) enter(ctx context.Context, s *snapshot.Snapshot, la *launch, change *record.Change) error {
 	st := change.State
-	la.entry = state.Entry{
-		At: state.Timestamp(time.Now()), Role: la.Role, Task: la.Task, Round: la.Round, Cause: la.Cause,
-		Adapter: la.route.Runner, Model: la.route.Model, Engine: e.id,
-		Job: fmt.Sprintf("%s/%03d-%s-%s", s.Run.Slug, len(st.Budget.Ledger)+1, la.Role, strings.ToLower(rand.Text()[:6])),
-	}
+	la.entry = e.newEntry(s.Run.Slug, len(st.Budget.Ledger)+1, la.Role, la.route)
+	la.entry.Task, la.entry.Round, la.entry.Cause = la.Task, la.Round, la.Cause
 	st.Budget.Ledger = append(st.Budget.Ledger, la.entry)
 	if unit := unitOf(s, la.Role, la.Task); unit != nil {
 		putRevision(change, s, unit)
@@ -181,23 +176,14 @@ func putStored(change *record.Change, s *snapshot.Snapshot, file acceptance.Stor
 
 // spec describes a dispatched job, on the run as the dispatch left it.
 func (l *loop) spec(ctx context.Context, s *snapshot.Snapshot, run record.Run, st *state.State, la *launch) (job.Spec, error) {
-	spec := l.newSpec(la.entry.Job, s.Sealed.Setup)
-	if unitOf(s, la.Role, la.Task) == nil {
-		// Nothing but a builder, a judge or a check runs the code, and before G1
-		// nobody has approved the command.
-		spec.Setup = ""
+	spec := l.agentSpec(run, la.entry, la.route, la.brief, run.Path(la.Artifact))
+	// Before G1 nobody has approved the command.
+	if s.Gate(state.G1).Status == snapshot.Approved {
+		spec.Setup = s.Sealed.Setup
 	}
 	var err error
 	if spec.Base, spec.Commit, err = l.startingPoint(ctx, s, run, la); err != nil {
 		return spec, err
-	}
-	spec.Agent = &job.Agent{
-		Runner: la.route.Runner, Command: la.route.Command, Model: la.route.Model, Role: la.Role,
-		Brief: la.brief, MaxTokens: la.route.Register.MaxTokens,
-		Env: []string{
-			"STILE_RUN=" + run.Slug, "STILE_RUN_DIR=" + run.Dir, "STILE_ROLE=" + string(la.Role), "STILE_TASK=" + la.Task,
-			"STILE_ROUND=" + strconv.Itoa(max(la.Round, 1)), "STILE_ARTIFACT=" + run.Path(la.Artifact),
-		},
 	}
 	if limit := st.Budget.LimitUSD; limit != nil && l.store().Manifest.Billing != manifest.Subscription {
 		// The job may have its own estimate, and all that no other job has claimed.
@@ -205,12 +191,4 @@ func (l *loop) spec(ctx context.Context, s *snapshot.Snapshot, run record.Run, s
 		spec.Agent.MaxUSD = max(*limit-committed, 0) + la.EstimateUSD
 	}
 	return spec, nil
-}
-
-func (e *Engine) newSpec(id, setup string) job.Spec {
-	m := e.store().Manifest
-	return job.Spec{
-		ID: id, Setup: setup, Copy: m.Copy, RunsDir: e.store().Layout.RunsDir, Sandbox: m.Sandbox,
-		Timeout: m.Timeout, CheckTimeout: m.CheckTimeout, Backoff: m.Backoff,
-	}
 }

@@ -2,11 +2,6 @@ package engine
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
-	"fmt"
-	"strings"
-	"time"
 
 	"github.com/stile/stile/internal/job"
 	"github.com/stile/stile/internal/manifest"
@@ -46,26 +41,15 @@ func (x Errands) Prepare(ctx context.Context, slug string, n int, role state.Rol
 	if err != nil {
 		return Errand{}, err
 	}
-	return Errand{Route: route, Entry: state.Entry{
-		At: state.Timestamp(time.Now()), Role: role, Adapter: route.Runner, Model: route.Model, Engine: x.engine.id,
-		Job: fmt.Sprintf("%s/%03d-%s-%s", slug, n, role, strings.ToLower(rand.Text()[:6])),
-	}}, x.engine.preflight(ctx)
+	return Errand{x.engine.newEntry(slug, n, role, route), route}, x.engine.preflight(ctx)
 }
 
 // Start starts a job on the commit that recorded it. Artifact is the path of
 // the file that it owes, and a maxUSD of zero is no limit.
 func (x Errands) Start(ctx context.Context, place record.Run, errand Errand, brief, artifact string, maxUSD float64) error {
-	entry, route := errand.Entry, errand.Route
-	spec := x.engine.newSpec(entry.Job, "")
-	spec.Base, spec.Commit = place.Commit, place.Commit
-	spec.Agent = &job.Agent{
-		Runner: route.Runner, Command: route.Command, Model: route.Model, Role: entry.Role,
-		Brief: brief, MaxTokens: route.Register.MaxTokens, MaxUSD: maxUSD,
-		Env: []string{
-			"STILE_RUN=" + place.Slug, "STILE_RUN_DIR=" + place.Dir, "STILE_ROLE=" + string(entry.Role), "STILE_TASK=",
-			"STILE_ROUND=1", "STILE_ARTIFACT=" + artifact,
-		},
-	}
+	entry := errand.Entry
+	spec := x.engine.agentSpec(place, entry, errand.Route, brief, artifact)
+	spec.Agent.MaxUSD = maxUSD
 	if err := x.engine.jobs.Start(ctx, spec); err != nil {
 		return err
 	}
@@ -82,10 +66,5 @@ func (x Errands) Foreign(entry state.Entry) bool {
 // Wait returns a job's result, also after a crash. Lost says that it has none.
 // When ctx ends, so does the job.
 func (x Errands) Wait(ctx context.Context, id string) (result job.Result, lost bool, err error) {
-	result, err = x.engine.wait(ctx, id)
-	if errors.Is(err, job.ErrLost) || errors.Is(err, job.ErrUnknown) {
-		result.Started = result.Started || errors.Is(err, job.ErrLost)
-		return result, true, nil
-	}
-	return result, false, err
+	return x.engine.wait(ctx, id)
 }

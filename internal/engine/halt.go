@@ -24,25 +24,29 @@ func (l *loop) halted(runner string) *halt {
 	return nil
 }
 
-// noteHost halts a runner after a host fault. A resident engine tries it again
-// later, and so does any engine that is to wait out a subscription's limit.
+// noteHost halts a runner after a host fault, and forgets its faults once it has worked.
 func (l *loop) noteHost(f finish) {
-	const first, longest = time.Minute, 30 * time.Minute
-	runner := f.entry.Adapter
-	if l.halted(runner) != nil || runner == "" {
-		return
-	}
-	if f.entry.Outcome != state.OutcomeHostFault {
+	if runner := f.entry.Adapter; f.entry.Outcome == state.OutcomeHostFault {
+		l.halt(runner, f.entry.Note, f.limited)
+	} else if l.halted(runner) == nil && !f.entry.Refused {
 		delete(l.halts, runner)
+	}
+}
+
+// halt stops a runner. A resident engine tries it again later, and so does any
+// engine that is to wait out a subscription's limit.
+func (l *loop) halt(runner, reason string, limited bool) {
+	const first, longest = time.Minute, 30 * time.Minute
+	if l.halted(runner) != nil {
 		return
 	}
-	h := &halt{reason: f.entry.Note, wait: first}
+	h := &halt{reason: reason, wait: first}
 	if last := l.halts[runner]; last != nil {
 		h.wait = min(2*last.wait, longest)
 	}
-	if l.resident || f.limited && l.store().Manifest.Billing == manifest.Subscription {
+	if l.resident || limited && l.store().Manifest.Billing == manifest.Subscription {
 		h.until = time.Now().Add(h.wait)
-		l.observe(Event{Kind: Stalled, Text: next.HostFault(h.reason) + "; trying again in " + h.wait.String()})
+		l.observe(Event{Kind: Stalled, Text: next.HostFault(reason) + "; trying again in " + h.wait.String()})
 	}
 	l.halts[runner] = h
 }

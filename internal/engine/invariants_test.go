@@ -14,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/state"
 	"github.com/stile/stile/internal/surface"
+	"github.com/stile/stile/internal/verify"
 )
 
 // holdInvariants compares a run before and after a stint of the engine.
@@ -98,6 +99,10 @@ func (sim *simulation) holdApart(s *snapshot.Snapshot) {
 // audit checks a finished run: its chains by both validators, and its history by verify.
 func (sim *simulation) audit() {
 	s := sim.load()
+	audited, err := verify.Verify(sim.ctx, sim.store, verify.Request{Slugs: []string{slug}})
+	if sim.must(err); audited.Response.Verdict.Stops() {
+		sim.Errorf("an honest run does not pass verify:\n%s", audited.Response.Text())
+	}
 	raw, err := snapshot.NewLoader(sim.store).Read(s, s.Names(func(name string) bool { return strings.HasPrefix(name, snapshot.ChainsDir) })...)
 	sim.must(err)
 	folders := map[string]fstest.MapFS{}

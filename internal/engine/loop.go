@@ -120,9 +120,7 @@ func (l *loop) drive(ctx context.Context, changes <-chan struct{}) {
 		heartbeat = ticker.C
 	}
 	for {
-		for len(l.due) > 0 {
-			slug := l.due[0]
-			l.due = l.due[1:]
+		for slug, ok := l.pop(); ok; slug, ok = l.pop() {
 			l.visit(ctx, writing, slug)
 		}
 		lift := l.nextLift()
@@ -182,17 +180,25 @@ func (l *loop) finish(f finish) {
 	if f.err != nil && !errors.Is(f.err, context.Canceled) {
 		l.fail(f.slug, f.err)
 	}
-	l.wake(l.starved...)
-	l.starved = nil
 	l.wake(f.slug)
 }
 
-func (l *loop) wake(slugs ...string) {
-	for _, slug := range slugs {
-		if !slices.Contains(l.due, slug) {
-			l.due = append(l.due, slug)
-		}
+func (l *loop) wake(slug string) {
+	if !slices.Contains(l.due, slug) {
+		l.due = append(l.due, slug)
 	}
+}
+
+// pop returns the next run to visit. One that has just moved goes before those
+// that wait for a slot, so that runs are finished before more are begun.
+func (l *loop) pop() (slug string, ok bool) {
+	switch {
+	case len(l.due) > 0:
+		slug, l.due = l.due[0], l.due[1:]
+	case len(l.starved) > 0 && l.freeSlots() > 0:
+		slug, l.starved = l.starved[0], l.starved[1:]
+	}
+	return slug, slug != ""
 }
 
 // fail leaves a run alone until something changes, or the next heartbeat.
@@ -224,13 +230,14 @@ func (l *loop) scan(ctx context.Context) error {
 // and gives another try to the runs that were held or had failed.
 func (l *loop) rescan(ctx context.Context, heartbeat bool) {
 	before := l.store()
+	for slug, outcome := range l.outcomes {
+		// A commit is how a dirty checkout usually becomes clean.
+		if heartbeat && (outcome.Err != nil || outcome.Held != "") || errors.Is(outcome.Err, record.ErrDirty) {
+			delete(l.seen, slug)
+		}
+	}
 	var err error
 	if heartbeat {
-		for slug, outcome := range l.outcomes {
-			if outcome.Err != nil || outcome.Held != "" {
-				delete(l.seen, slug)
-			}
-		}
 		err = l.refresh(ctx)
 	} else {
 		err = l.reload(ctx)

@@ -46,11 +46,8 @@ type landing struct {
 
 // settle waits for a job and lands it: its files and its ledger entry, in one commit.
 func (e *Engine) settle(ctx context.Context, slug, id string) finish {
-	result, err := e.wait(ctx, id)
-	lost := errors.Is(err, job.ErrLost) || errors.Is(err, job.ErrUnknown)
-	if lost {
-		result.ID, result.Started = id, result.Started || errors.Is(err, job.ErrLost)
-	} else if err != nil {
+	result, lost, err := e.wait(ctx, id)
+	if err != nil {
 		return finish{err: err}
 	}
 	for {
@@ -59,19 +56,6 @@ func (e *Engine) settle(ctx context.Context, slug, id string) finish {
 			return finish{entry: entry, limited: result.Fault == runner.FaultRateLimit, err: err}
 		}
 	}
-}
-
-// wait returns a job's result. When ctx ends, so does the job.
-func (e *Engine) wait(ctx context.Context, id string) (job.Result, error) {
-	result, err := e.jobs.Wait(ctx, id)
-	if err == nil || ctx.Err() == nil {
-		return result, err
-	}
-	ctx = context.WithoutCancel(ctx)
-	if err := e.jobs.Cancel(ctx, id); err != nil && !errors.Is(err, job.ErrUnknown) {
-		return result, err
-	}
-	return e.jobs.Wait(ctx, id)
 }
 
 func (e *Engine) land(ctx context.Context, slug string, result job.Result, lost bool) (state.Entry, error) {

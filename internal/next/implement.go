@@ -13,7 +13,7 @@ import (
 // implement takes every task through building and review, then has the whole
 // checked and verified, and offers G2.
 func (r *run) implement(gate *snapshot.Gate) Step {
-	if len(r.Docs.Items) == 0 && (len(r.State.Tasks) == 0 || r.Native()) {
+	if len(r.TaskIDs()) == 0 && (len(r.State.Tasks) == 0 || r.Native()) {
 		return r.defect(RulePlan, "the run has no work item — re-plan, or add one", r.replan())
 	}
 	if tasks, updates := r.reconcile(); len(updates) > 0 {
