@@ -188,6 +188,8 @@ func describe(parts []string) string {
 		switch {
 		case part == partDiff:
 			part = "the code"
+		case part == partBase:
+			part = "the base branch"
 		case part == partCommands:
 			part = "the commands"
 		case strings.HasPrefix(part, partGate):

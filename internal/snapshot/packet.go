@@ -28,6 +28,7 @@ const (
 	partPin      = "pin:"  // a pinned, domain or list file
 	partCommands = "run:commands"
 	partDiff     = "run:diff"
+	partBase     = "run:base" // the branch that the diff is taken against and lands on
 	// partCode is not bound. While it is unchanged so is the diff, which then
 	// need not be computed again.
 	partCode = "hint:code"
@@ -78,9 +79,10 @@ func (s *Snapshot) ChangedPaths(gate *Gate) (paths []string, code bool) {
 	return paths, code
 }
 
-// FilesChanged reports whether a file of the run is among a gate's changed parts.
-func (g *Gate) FilesChanged() bool {
-	return slices.ContainsFunc(g.Changed, func(part string) bool { return !strings.Contains(part, ":") })
+// RecordChanged reports whether a gate is stale for something that the run's
+// own folder holds, as against the code around it.
+func (g *Gate) RecordChanged() bool {
+	return slices.ContainsFunc(g.Changed, func(part string) bool { return part == partBase || !strings.Contains(part, ":") })
 }
 
 // PacketFiles lists the run's files that belong to a gate's packet.
@@ -134,7 +136,7 @@ func (l *Loader) parts(ctx context.Context, s *Snapshot, id state.GateID, comman
 		parts[partCommands] = record.Digest(commands.Test, commands.Setup)
 		err = l.addPlanParts(s, parts)
 	case state.G2:
-		parts[partCode], parts[partDiff] = s.Code, known[partDiff]
+		parts[partBase], parts[partCode], parts[partDiff] = record.Digest(s.State.Base.Ref), s.Code, known[partDiff]
 		if known[partCode] != s.Code || l.Onto != "" {
 			parts[partDiff], err = l.diffDigest(ctx, s)
 		}
@@ -146,7 +148,7 @@ func (l *Loader) parts(ctx context.Context, s *Snapshot, id state.GateID, comman
 // during the work, and the files that acceptance.yaml pins.
 func (l *Loader) addPlanParts(s *Snapshot, parts Parts) error {
 	names := append(s.Names(IsWorkItem), AcceptanceFile)
-	plan, err := l.plans.get(s.identify(names), func() (sealedPlan, error) {
+	plan, err := l.plans.get(s.Run.Dir+s.identify(names), func() (sealedPlan, error) {
 		raw, err := l.Read(s, names...)
 		plan := sealedPlan{items: Parts{}}
 		for name, content := range raw {
@@ -162,13 +164,21 @@ func (l *Loader) addPlanParts(s *Snapshot, parts Parts) error {
 	if err != nil {
 		return err
 	}
-	maps.Copy(parts, plan.items)
-	for _, path := range plan.pinned {
-		if parts[partPin+path], err = l.Store.Repo.Lookup(s.Run.Commit + ":" + path); err != nil {
-			return err
+	pins, err := l.pins.get(s.Run.Commit+s.identify([]string{AcceptanceFile}), func() (Parts, error) {
+		revs := make([]string, len(plan.pinned))
+		for i, path := range plan.pinned {
+			revs[i] = s.Run.Commit + ":" + path
 		}
-	}
-	return nil
+		found, err := l.Store.Repo.Stat(revs)
+		pins := Parts{}
+		for i, o := range found {
+			pins[partPin+plan.pinned[i]] = o.ID
+		}
+		return pins, err
+	})
+	maps.Copy(parts, plan.items)
+	maps.Copy(parts, pins)
+	return err
 }
 
 type sealedPlan struct {
@@ -233,10 +243,11 @@ func (l *Loader) WriteDiff(ctx context.Context, s *Snapshot, w io.Writer, option
 }
 
 // diffDigest identifies the run's diff apart from where in each file it
-// applies, so that it survives a base that moves elsewhere.
+// applies, so that it survives a base that moves elsewhere. Every file is taken
+// as text, so that neither a checkout's attributes nor git's compression count.
 func (l *Loader) diffDigest(ctx context.Context, s *Snapshot) (string, error) {
 	r, w := io.Pipe()
-	go func() { w.CloseWithError(l.WriteDiff(ctx, s, w, "--binary", "--no-renames")) }()
+	go func() { w.CloseWithError(l.WriteDiff(ctx, s, w, "--text", "--no-renames")) }()
 	hash := sha256.New()
 	for lines, start := bufio.NewReader(r), true; ; {
 		line, err := lines.ReadSlice('\n')

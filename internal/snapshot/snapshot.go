@@ -5,7 +5,6 @@ package snapshot
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -79,7 +78,14 @@ func (s *Snapshot) Has(name string) bool { return s.Files[name].ID != "" }
 
 // Names lists the run's files that satisfy a test, sorted.
 func (s *Snapshot) Names(match func(name string) bool) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Files)), func(name string) bool { return !match(name) })
+	var names []string
+	for name := range s.Files {
+		if match(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // IsWorkItem reports whether a file of a run is a work item.

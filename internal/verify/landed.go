@@ -76,7 +76,7 @@ func (a *audit) storeOnArrival(ctx context.Context, arrival git.Commit) (*record
 func onlyCodeDiffers(s *snapshot.Snapshot) bool {
 	first := s.Frontier()
 	return first != nil && len(first.Changed) > 0 &&
-		!slices.ContainsFunc(s.Gates, func(g snapshot.Gate) bool { return g.FilesChanged() })
+		!slices.ContainsFunc(s.Gates, func(g snapshot.Gate) bool { return g.RecordChanged() })
 }
 
 // arrivedAlone reports whether the commit that brought the run should show
