@@ -24,7 +24,7 @@ func RecordRules() []Rule {
 	}, {
 		Class:  BrokenLog,
 		Demand: "Each line of decisions.jsonl is a decision that follows the line before, and fits its signature and its packet's digest.",
-		Why:    "A line that does not was altered, or copied from another place.",
+		Why:    "Otherwise the line was altered, or copied from another place.",
 		Detail: overruled,
 	}, {
 		Class:  UntrustedDecision,

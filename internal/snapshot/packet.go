@@ -14,9 +14,11 @@ import (
 
 	"github.com/stile/stile/internal/acceptance"
 	"github.com/stile/stile/internal/artifact"
+	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/record"
 	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/trust"
 )
 
 // Parts is what a gate binds: a digest for each part of its packet. A part
@@ -203,12 +205,18 @@ func (l *Loader) mergeBase(ctx context.Context, s *Snapshot) (string, error) {
 	if err != nil || !record.IsObjectID(recorded) {
 		return base, err
 	}
-	// A run that its base has merged has no changes left against it, and a
-	// shallow clone may not reach the fork: the recorded commit still shows them.
-	if base == "" || base == s.Run.Commit {
-		return l.Store.Repo.Lookup(recorded)
+	if base != "" && base != s.Run.Commit {
+		return base, nil
 	}
-	return base, nil
+	// A run that its base has merged has no changes left against it, and a
+	// shallow clone may not reach the fork. The base as the run found it on
+	// landing still shows them, and else the recorded commit.
+	if d := s.Last(func(d Decision) bool { return d.Action == trust.Land }); base != "" && d != nil && record.IsObjectID(d.Onto) {
+		if fork, err := l.Store.Repo.MergeBase(ctx, d.Onto, s.Run.Commit); err == nil && fork != "" {
+			return fork, nil
+		}
+	}
+	return l.Store.Repo.Lookup(recorded)
 }
 
 // Span returns the commits between which the run's changes lie. For a run that
@@ -228,7 +236,7 @@ func (l *Loader) Span(ctx context.Context, s *Snapshot) (from, to string, err er
 		return first.Parents[0], last.ID, nil
 	}
 	if from, err = l.mergeBase(ctx, s); err == nil && from == "" {
-		err = errors.New(s.Run.Branch + " shares no history with its base; fetch more of it")
+		err = fault.Usagef("%s shares no history with its base; fetch more of it", s.Run.Branch)
 	}
 	return from, s.Run.Commit, err
 }

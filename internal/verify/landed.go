@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -32,14 +33,18 @@ func (a *audit) loadLanded(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A merge or a squash brings the whole diff at once.
-	if a.s, err = a.snapshot(ctx, store, place, firstParent(last)); err != nil || !onlyCodeDiffers(a.s) {
+	// A merge or a squash brings the whole diff at once. A commit with no parent,
+	// as in a shallow clone, shows none.
+	if a.s, err = a.snapshot(ctx, store, place, cmp.Or(firstParent(last), last.ID)); err != nil || !onlyCodeDiffers(a.s) {
 		return err
 	}
-	// After a fast-forward the diff starts at the base that the run recorded.
-	if again, err := a.snapshot(ctx, store, place, ""); err == nil && !onlyCodeDiffers(again) {
-		a.s = again
-		return nil
+	// After a fast-forward the diff starts before the run's first commit, or at
+	// the base that an update recorded. A clone need not have either.
+	for _, onto := range []string{a.since, ""} {
+		if again, err := a.snapshot(ctx, store, place, onto); err == nil && !onlyCodeDiffers(again) {
+			a.s = again
+			return nil
+		}
 	}
 	alone, err := a.arrivedAlone(ctx, last)
 	if a.codeUnknown = len(arrivals) > 1 || !alone; a.codeUnknown {
