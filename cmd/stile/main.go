@@ -16,6 +16,7 @@ func main() {
 	if program := triage.Program(); program != "" {
 		os.Exit(hook.Serve(context.Background(), hook.Program(program), triage.Stdin(), os.Stdout, os.Stderr))
 	}
+	cli.TuneMemory()
 	streams := cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	os.Exit(cli.Main(context.Background(), os.Args[1:], streams))
 }

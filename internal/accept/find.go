@@ -22,12 +22,14 @@ import (
 type Finder struct {
 	store *record.Store
 	runs  []record.Run
+	// loaded has nil for a place that holds no run.
+	loaded map[string]*snapshot.Snapshot
 }
 
 // NewFinder returns a finder for the runs as they stand.
 func NewFinder(ctx context.Context, store *record.Store) (*Finder, error) {
 	runs, err := store.List(ctx)
-	return &Finder{store, runs}, err
+	return &Finder{store, runs, map[string]*snapshot.Snapshot{}}, err
 }
 
 // Find is [Finder.Find] for a reference that must name a contract.
@@ -53,25 +55,36 @@ func (f *Finder) Find(ctx context.Context, word string) (*Standard, error) {
 		word, _ = filepath.Rel(f.store.Repo.Dir, word)
 	}
 	word = path.Clean(filepath.ToSlash(word))
-	for _, run := range f.runs {
-		unit, ok := strings.CutPrefix(word, run.Slug+"/")
-		if file, stored := strings.CutPrefix(word, run.Path(acceptance.ChainsDir)+"/"); stored {
-			unit, ok = path.Dir(file), true
-		}
-		if !ok {
-			continue
-		}
-		s, err := snapshot.NewLoader(f.store).Load(ctx, run)
-		if err != nil && !errors.Is(err, snapshot.ErrNoState) {
-			return nil, err
-		} else if err == nil && s.Units[unit] != nil {
-			return ofUnit(f.store, s, unit)
-		}
+	slug, unit, _ := strings.Cut(word, "/")
+	if unit == "" && path.Ext(word) != ".json" {
+		return nil, nil
+	}
+	if file, inRuns := strings.CutPrefix(word, f.store.Layout.RunsDir+"/"); inRuns && path.Ext(word) == ".json" {
+		slug, unit, _ = strings.Cut(path.Dir(file), "/"+acceptance.ChainsDir+"/")
+	}
+	if s, err := f.run(ctx, slug); err != nil {
+		return nil, err
+	} else if s != nil && s.Units[unit] != nil {
+		return ofUnit(f.store, s, unit)
 	}
 	if path.Ext(word) != ".json" {
 		return nil, nil
 	}
 	return f.file(word)
+}
+
+// run returns the run of a slug, or nil.
+func (f *Finder) run(ctx context.Context, slug string) (*snapshot.Snapshot, error) {
+	i, listed := slices.BinarySearchFunc(f.runs, slug, func(r record.Run, slug string) int { return strings.Compare(r.Slug, slug) })
+	if s, done := f.loaded[slug]; done || !listed {
+		return s, nil
+	}
+	s, err := snapshot.NewLoader(f.store).Load(ctx, f.runs[i])
+	if err != nil && !errors.Is(err, snapshot.ErrNoState) {
+		return nil, err
+	}
+	f.loaded[slug] = s
+	return s, nil
 }
 
 // file returns the latest revision among a contract's neighbours.

@@ -93,8 +93,12 @@ func (s *Standard) regressionExcused() bool {
 	}) {
 		return true
 	}
-	return s.unit.Item != nil && len(s.run.Sources.File.Pinned()) > 0 &&
-		slices.ContainsFunc(s.run.State.Tasks, func(t state.Task) bool { return t.ID != s.unit.Name && !t.Status.Complete() })
+	// The state lists no tasks until the engine has seeded them.
+	unfinished := func(id string) bool {
+		task := s.run.State.Task(id)
+		return id != s.unit.Name && (task == nil || !task.Status.Complete())
+	}
+	return s.unit.Item != nil && len(s.run.Sources.File.Pinned()) > 0 && slices.ContainsFunc(s.run.TaskIDs(), unfinished)
 }
 
 func (s *Standard) movedPins(ctx context.Context) ([]agc.Finding, error) {

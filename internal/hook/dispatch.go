@@ -46,7 +46,7 @@ func (c call) dispatch(ctx context.Context) (answer, error) {
 		return answer{}, err
 	}
 	refuse := func(class, what, note string) (answer, error) {
-		a, err := c.attempt(c.input.agent(), []agc.Finding{breach(class, c.input.agent(), what, handTo("author of brief", ""))})
+		a, err := c.attempt(c.input.agent(), []agc.Finding{breach(class, c.input.agent(), what, handTo("author of brief"))})
 		a.note = note
 		return a, err
 	}

@@ -30,6 +30,8 @@ type event struct {
 	AgentTranscript string `json:"agent_transcript_path"`
 	LastMessage     string `json:"last_assistant_message"`
 	GeminiMessage   string `json:"prompt_response"`
+	// Background lists what Claude Code still has running as a turn ends.
+	Background []json.RawMessage `json:"background_tasks"`
 
 	input toolInput
 }

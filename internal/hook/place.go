@@ -43,11 +43,21 @@ func placeOf(path string) runFile {
 		if !f.isArtifact() && !f.isRecord() {
 			continue
 		}
-		if s, _ := f.state(); filepath.Base(filepath.Dir(dir)) == "runs" || s != nil && s.Run == filepath.Base(dir) {
+		if s, _ := f.state(); isRunsFolder(filepath.Dir(dir)) || s != nil && s.Run == filepath.Base(dir) {
 			return f
 		}
 	}
 	return runFile{}
+}
+
+// isRunsFolder knows the two usual places. Other projects have folders named runs too.
+func isRunsFolder(dir string) bool {
+	above := filepath.Dir(dir)
+	if filepath.Base(dir) != "runs" {
+		return false
+	}
+	c, inRepository := checkoutOf(dir)
+	return inRepository && (c.top == above || filepath.Base(above) == ".gateline")
 }
 
 func (f runFile) isArtifact() bool {

@@ -1,7 +1,9 @@
 package hook
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/check"
@@ -20,7 +22,7 @@ const (
 // Rules lists the classes of finding that only a hook reports.
 func Rules() []check.Rule {
 	return []check.Rule{
-		{Class: classDecision, Demand: "An agent records no decision: no gate, closure, resolution or budget limit.", Why: "Only people decide."},
+		{Class: classDecision, Demand: "An agent records no decision: no gate, closure, resolution or budget limit.", Why: "Only people decide; `stile inbox` gives command for person to type."},
 		{Class: classSealed, Demand: "An agent changes no stored contract or decision log, nor after G1 acceptance.yaml or a pinned file.", Why: "Work must meet agreed standard, never move standard."},
 		{Class: classNoContract, Demand: "The brief of a builder or a judge names an acceptance contract and its fingerprint.", Why: "Builder and judge must hold one standard."},
 		{Class: classOld, Demand: "The fingerprint in a brief is that of the contract's latest revision.", Why: "Older revision no longer decides acceptance."},
@@ -35,8 +37,8 @@ func breach(class, location, what string, remedy agc.Remedy) agc.Finding {
 	return agc.Finding{Class: class, Location: location, What: what, Why: rule.Why, Severity: agc.Blocking, Remedy: remedy}
 }
 
-func handTo(role, authority string) agc.Remedy {
-	return agc.Remedy{Kind: agc.RemedyDelegate, Role: role, Authority: authority}
+func handTo(role string) agc.Remedy {
+	return agc.Remedy{Kind: agc.RemedyDelegate, Role: role}
 }
 
 // respond returns the answer to the event, given all that was found.
@@ -47,6 +49,10 @@ func (c call) respond(findings []agc.Finding) answer {
 	subject := agc.Subject{Kind: agc.SubjectToolCall, Fingerprint: agc.Fingerprint(c.RawInput)}
 	if c.Tool == "" {
 		subject = agc.Subject{Kind: agc.SubjectSession, Fingerprint: agc.Fingerprint([]byte(c.Session))}
+	}
+	here := filepath.ToSlash(realPath(c.Dir)) + "/"
+	for i, f := range findings {
+		findings[i].ID, findings[i].Location = "", strings.TrimPrefix(f.Location, here)
 	}
 	// A program cuts a long reply short, so what blocks must come first.
 	stands := func(f agc.Finding) bool { return f.Blocks() && !f.Remedy.Applied }

@@ -44,7 +44,8 @@ func (c call) startTurn(ctx context.Context) error {
 func (c call) endTurn(ctx context.Context) (answer, error) {
 	m := c.recall()
 	var findings []agc.Finding
-	if !c.escalates() {
+	// A builder that is still at work is checked when it stops.
+	if building := len(c.Background) > 0 && len(m.Builders) > 0; !building && !c.escalates() {
 		var err error
 		if findings, err = faultsOf(ctx, m.Written); err != nil {
 			return answer{}, err

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"path/filepath"
-	"reflect"
 	"slices"
 
 	"github.com/stile/stile/agc"
@@ -85,80 +83,52 @@ func (c call) refusals(ctx context.Context, changes []change) ([]agc.Finding, er
 	if c.toolKind() == shellTool {
 		if name := decisionIn(splitCommands(c.input.Command)); name != "" {
 			findings = append(findings, breach(classDecision, name, "`"+name+"` records decision in person's name.",
-				handTo("person", "their own terminal")))
+				handTo("person")))
 		}
 	}
+	var failed error // must not hide a refusal of another file
+	pins := map[checkout][]string{}
 	for _, ch := range changes {
 		file, at := placeOf(ch.path), filepath.ToSlash(ch.path)
 		sealed := func(what string) {
-			findings = append(findings, breach(classSealed, at, what, handTo("person", "`stile edit` or `stile revise`")))
+			findings = append(findings, breach(classSealed, at, what, handTo("person")))
 		}
 		switch {
 		case file.name == state.FileName:
 			if what := decides(file, ch); what != "" {
-				findings = append(findings, breach(classDecision, at, what, handTo("person", "`stile approve`, `decline`, `resolve`, `resume` or `close`")))
+				findings = append(findings, breach(classDecision, at, what, handTo("person")))
 			}
 		case file.isRecord():
 			sealed("Only Stile writes this file.")
 		case file.name == acceptance.FileName:
 			if s, _ := file.state(); s != nil && s.Gates[state.G1].Approved {
-				sealed("G1 sealed this file.")
+				sealed("G1 sealed this file. Person can change criteria with `stile edit` or `stile revise`.")
 			}
 		case c.toolKind() != shellTool: // a command's changes to pinned files show when the turn ends
-			err := withRun(ctx, ch.path, func(store *record.Store, s *snapshot.Snapshot) error {
-				pins := func(name string) bool { return realPath(filepath.Join(store.Repo.Dir, name)) == ch.path }
-				if s.State.Gates[state.G1].Approved && slices.ContainsFunc(s.Sources.File.Pinned(), pins) {
-					sealed("G1 sealed this file: acceptance.yaml pins content.")
-				}
-				return nil
-			})
-			if err != nil && len(findings) == 0 {
-				return nil, err
+			co, _ := checkoutOf(ch.path)
+			if _, known := pins[co]; !known {
+				pins[co], failed = sealedPins(ctx, ch.path)
+			}
+			if slices.Contains(pins[co], ch.path) {
+				sealed("G1 sealed this file: acceptance.yaml pins content.")
 			}
 		}
 	}
-	return findings, nil
+	if len(findings) > 0 {
+		return findings, nil
+	}
+	return nil, failed
 }
 
-// decides says how a change to a state records a decision, or may. It returns "" if it does not.
-func decides(file runFile, ch change) string {
-	before, text := file.state()
-	text, known := ch.apply(text)
-	if !known {
-		return "Effect on `gates` unknown. For other keys, use file tool with exact, unique match."
-	}
-	after, err := state.Parse([]byte(text))
-	if err != nil {
-		return "Result unreadable, so effect on `gates` unknown: " + err.Error()
-	}
-	if before == nil {
-		before = &state.State{Budget: after.Budget, Profile: after.Profile}
-	}
-	was, now := decisionsOf(before), decisionsOf(after)
-	switch {
-	case !maps.Equal(was.gates, now.gates):
-		return "Write changes `gates`."
-	case before.Profile != after.Profile:
-		return "Write changes `profile`, and so which gates apply."
-	case !reflect.DeepEqual(before.Closure, after.Closure):
-		return "Write changes `closure`."
-	case !slices.Equal(was.resolved, now.resolved) || len(after.Escalations) < len(before.Escalations):
-		return "Write resolves or removes escalation."
-	case !reflect.DeepEqual(before.Budget.LimitUSD, after.Budget.LimitUSD) || before.Budget.JobLimit != after.Budget.JobLimit:
-		return "Write changes budget limit."
-	}
-	return ""
-}
-
-// decisions are the entries of a state that someone has decided.
-type decisions struct {
-	gates    map[state.GateID]state.Gate
-	resolved []state.Escalation
-}
-
-func decisionsOf(s *state.State) decisions {
-	d := decisions{maps.Clone(s.Gates), slices.Clone(s.Escalations)}
-	maps.DeleteFunc(d.gates, func(_ state.GateID, g state.Gate) bool { return g == state.Gate{} })
-	d.resolved = slices.DeleteFunc(d.resolved, func(e state.Escalation) bool { return !e.Resolved })
-	return d
+// sealedPins returns the real paths of the files that G1 has sealed in the checkout that holds path.
+func sealedPins(ctx context.Context, path string) (pins []string, err error) {
+	err = withRun(ctx, path, func(store *record.Store, s *snapshot.Snapshot) error {
+		if s.State.Gates[state.G1].Approved {
+			for _, name := range s.Sources.File.Pinned() {
+				pins = append(pins, realPath(filepath.Join(store.Repo.Dir, name)))
+			}
+		}
+		return nil
+	})
+	return pins, err
 }
