@@ -14,7 +14,10 @@ import (
 
 // environment returns all the variables of a command. Where a name repeats, the last counts.
 func environment(c Command, ownTag string) []string {
-	env := slices.DeleteFunc(os.Environ(), withheld)
+	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return withheld(name) || slices.Contains(c.Sandbox.Withheld, name)
+	})
 	if dir, err := filepath.Abs(c.Dir); err == nil {
 		env = append(env, "PWD="+dir)
 	}
@@ -34,8 +37,8 @@ func mark(tag string) string {
 
 // withheld reports whether a variable would let a program sign as the user, point
 // its git at the real repository, or act as Stile.
-func withheld(variable string) bool {
-	name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
+func withheld(name string) bool {
+	name = strings.ToUpper(name)
 	switch name {
 	case "SSH_AUTH_SOCK", "SSH_AGENT_PID", "GPG_AGENT_INFO",
 		"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",

@@ -22,6 +22,8 @@ type Sandbox struct {
 	ReadOnly []string // besides the user's git settings and Stile's own program
 	Writable []string // exceptions to ReadOnly, besides the command's folder
 	Hidden   []string // besides ~/.ssh, ~/.gnupg and the sockets of their agents
+	// Withheld names more variables that the command does not inherit, whatever the Kind.
+	Withheld []string
 }
 
 // Confines reports whether a sandbox is asked for.

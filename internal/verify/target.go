@@ -133,8 +133,8 @@ func (v *verifier) targets(ctx context.Context) ([]target, error) {
 			}
 		}
 		switch {
-		case v.proposal && (inHead || place.Landed && v.head != v.trusted):
-			// Naming a run that has landed does not lend its approvals to new code.
+		case v.proposal && (inHead || place.Landed || v.RequireDone):
+			// Naming a run that is done elsewhere does not lend its approvals to new code.
 			targets = append(targets, target{v.store.At(slug, v.head), true})
 		case inHead && (branch == "" || !place.HasBranch()):
 			targets = append(targets, target{place: v.store.At(slug, v.head)})
