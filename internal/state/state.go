@@ -70,7 +70,7 @@ type Entry struct {
 	Round        int
 	Adapter      string
 	Model        string
-	Engine       string // host:pid of the engine that dispatched it
+	Engine       string // the host and clone of the engine that dispatched it
 	Job          string
 	Cause        string // the fact that made the job worth paying for
 	TokensIn     *int64
