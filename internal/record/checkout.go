@@ -2,64 +2,12 @@ package record
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/stile/stile/internal/fault"
-	"github.com/stile/stile/internal/git"
 )
-
-// ErrDirty is wrapped when a branch cannot move because someone is working in
-// a checkout of it.
-var ErrDirty = errors.New("uncommitted changes")
-
-// PlanMove checks that a branch can go from one commit to another, and returns
-// the function that moves it. A clean checkout of the branch moves along; a
-// dirty one is refused.
-func (s *Store) PlanMove(ctx context.Context, branch, from, to string) (func(context.Context) error, error) {
-	ref := localRefs + branch
-	dir, err := s.Checkout(ctx, branch)
-	if err != nil {
-		return nil, err
-	}
-	if dir == "" || from == "" {
-		return func(ctx context.Context) error { return s.Repo.UpdateRef(ctx, ref, to, from) }, nil
-	}
-	in := func(ctx context.Context, args ...string) ([]byte, error) {
-		return s.Repo.Exec(ctx, git.Cmd{Dir: dir, Args: args})
-	}
-	changed, err := in(ctx, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules=all")
-	if err != nil {
-		return nil, err
-	}
-	if now, err := s.Repo.Lookup(ref); err != nil || now != from {
-		return nil, errors.Join(err, ErrMoved)
-	}
-	if len(changed) > 0 {
-		return nil, fault.Refusedf("%s is checked out in %s with %w; commit or stash them first", branch, dir, ErrDirty)
-	}
-	// A file that was touched but not changed would otherwise count as in the way.
-	if _, err := in(ctx, "update-index", "-q", "--refresh", "--ignore-submodules"); err != nil && git.ExitCode(err) != 1 {
-		return nil, err
-	}
-	if _, err := in(ctx, "read-tree", "--dry-run", "-m", "-u", from, to); err != nil {
-		return nil, fault.Refusedf("%s is checked out in %s, and %w are in the way: %w", branch, dir, ErrDirty, err)
-	}
-	return func(ctx context.Context) error {
-		// Once the ref has moved, the files must follow whatever happens.
-		ctx = context.WithoutCancel(ctx)
-		if err := s.Repo.UpdateRef(ctx, ref, to, from); err != nil {
-			return err
-		}
-		if _, err := in(ctx, "read-tree", "-m", "-u", from, to); err != nil {
-			return errors.Join(fmt.Errorf("update the checkout in %s: %w", dir, err), s.Repo.UpdateRef(ctx, ref, from, to))
-		}
-		return nil
-	}, nil
-}
 
 // Checkout returns the worktree that has a branch checked out, or "".
 func (s *Store) Checkout(ctx context.Context, branch string) (string, error) {

@@ -20,7 +20,7 @@ func (s *Store) loadSettings(ctx context.Context) error {
 	trusted, err := s.ManifestAt(s.Default.Commit)
 	if err != nil {
 		// The mistake is most likely in the checkout too, where it can be mended.
-		if _, here := manifest.Load(s.readCheckout); here != nil {
+		if _, here := manifest.Load(s.checkedOut(ctx)); here != nil {
 			return here
 		}
 		return fmt.Errorf("on branch %s: %w", s.Default.Name, err)
@@ -52,15 +52,11 @@ func (s *Store) settingsReader(ctx context.Context) (func(string) ([]byte, error
 	}
 	slug, onRun := strings.CutPrefix(branch, s.Layout.BranchPrefix)
 	if !onRun {
-		return s.readCheckout, nil
+		return s.checkedOut(ctx), nil
 	}
-	base := s.Default.Commit
-	if raw, err := s.Repo.ReadFile("HEAD", path.Join(s.Layout.RunsDir, slug, StateFile)); err == nil {
-		if st, err := state.Parse(raw); err == nil {
-			if base, err = s.BaseTip(ctx, st.Base); err != nil {
-				return nil, err
-			}
-		}
+	base, err := s.BaseTip(ctx, s.baseOfHead(s.Layout, slug))
+	if err != nil {
+		return nil, err
 	}
 	return func(name string) ([]byte, error) {
 		raw, err := s.committed(base)(name)
@@ -70,18 +66,38 @@ func (s *Store) settingsReader(ctx context.Context) (func(string) ([]byte, error
 		if tracked, err := s.Repo.Lookup("HEAD:" + name); err != nil || tracked != "" {
 			return nil, errors.Join(err, fs.ErrNotExist)
 		}
-		return s.readCheckout(name)
+		return s.checkedOut(ctx)(name)
 	}, nil
 }
 
-// readCheckout falls back on a sparse checkout's commit for a file that is left
-// out of it, and on the main worktree for the untracked local manifest.
-func (s *Store) readCheckout(name string) ([]byte, error) {
-	raw, err := textfile.Read(filepath.Join(s.Repo.Dir, name))
-	if main := filepath.Dir(s.Repo.CommonDir); errors.Is(err, fs.ErrNotExist) && name == manifest.LocalFile && filepath.Base(s.Repo.CommonDir) == ".git" {
-		return textfile.Read(filepath.Join(main, name))
+// baseOfHead returns the base of the run that is checked out, or the zero one.
+func (s *Store) baseOfHead(layout Layout, slug string) state.Base {
+	if raw, err := s.Repo.ReadFile("HEAD", path.Join(layout.RunsDir, slug, StateFile)); err == nil {
+		if st, err := state.Parse(raw); err == nil {
+			return st.Base
+		}
 	}
-	return raw, err
+	return state.Base{}
+}
+
+// checkedOut reads from the checkout. It falls back on the commit for a file that
+// a sparse checkout leaves out, and on the main worktree for the untracked local manifest.
+func (s *Store) checkedOut(ctx context.Context) func(string) ([]byte, error) {
+	return func(name string) ([]byte, error) {
+		raw, err := textfile.Read(filepath.Join(s.Repo.Dir, name))
+		if !errors.Is(err, fs.ErrNotExist) {
+			return raw, err
+		}
+		if main, base := filepath.Split(s.Repo.CommonDir); name == manifest.LocalFile && base == ".git" {
+			return textfile.Read(filepath.Join(main, name))
+		}
+		if committed, absent := s.Repo.ReadFile("HEAD", name); absent == nil {
+			if entry, _ := s.Repo.Run(ctx, "ls-files", "-t", "--", name); strings.HasPrefix(entry, "S ") {
+				return committed, nil
+			}
+		}
+		return nil, err
+	}
 }
 
 func (s *Store) committed(commit string) func(string) ([]byte, error) {

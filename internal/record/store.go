@@ -76,7 +76,7 @@ func (s *Store) Reload(ctx context.Context) (*Store, error) {
 func (s *Store) Close() error { return s.Repo.Close() }
 
 // findDefault takes the remote's word for the default branch, then the usual
-// names, then the branch that is checked out.
+// names, then the branch that is checked out or, if that is a run's, its base.
 func (s *Store) findDefault(ctx context.Context) (Branch, error) {
 	names := []string{"main", "master", "trunk"}
 	head, err := s.Repo.Lookup(remoteRefs + "HEAD")
@@ -102,6 +102,13 @@ func (s *Store) findDefault(ctx context.Context) (Branch, error) {
 	}
 	if name, err = s.Repo.CurrentBranch(ctx); err != nil {
 		return Branch{}, err
+	}
+	// Were a run's own branch the default, the run would seem to have landed.
+	if m, err := s.ManifestAt("HEAD"); err == nil {
+		layout, _ := s.layout(m)
+		if slug, onRun := strings.CutPrefix(name, layout.BranchPrefix); onRun {
+			name = s.baseOfHead(layout, slug).Ref
+		}
 	}
 	tip, err := s.Tip(ctx, name)
 	return Branch{name, tip}, err
