@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/decision"
+	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/record"
 	"github.com/stile/stile/internal/state"
 )
@@ -38,6 +39,10 @@ func (a *app) stage(ctx context.Context, desk *decision.Desk, f *draftFlags, arg
 	draft.Intent, draft.BudgetUSD = strings.Join(args, " "), budgetFlag(f.cmd)
 	if draft.Profile, err = parseIf(f.profile, state.ParseProfile); err != nil {
 		return staged, err
+	}
+	if len(draft.Surface) > 0 {
+		prefix, _ := git.Exec(ctx, git.Cmd{Args: []string{"rev-parse", "--show-prefix"}})
+		draft.Within = strings.TrimSuffix(string(prefix), "\n")
 	}
 	if draft.BriefPath != "" {
 		if draft.Brief, err = a.readInput("--brief", draft.BriefPath); err != nil {

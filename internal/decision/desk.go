@@ -118,7 +118,7 @@ func (d *Desk) begin(ctx context.Context, slug string, action trust.Action) (*dr
 		return nil, fault.Refusedf("%s takes no decision until it is mended: %s", s.Run.Slug, s.Problem)
 	case s.State.Phase == state.PhaseClosed && action != trust.Reopen:
 		return nil, fault.Refusedf(`%s is closed; "stile reopen %[1]s" opens it again`, s.Run.Slug)
-	case s.State.Phase == state.PhaseDone && s.Landed():
+	case s.State.Phase == state.PhaseDone && s.Landed() && (action != trust.Land || !d.undone(ctx, s)):
 		return nil, fault.Refusedf("%s is done and has landed; start a new run for further work", s.Run.Slug)
 	}
 	return &draft{Desk: d, s: s, st: s.State.Clone(), line: d.newLine(action, s.Run.Commit, len(s.State.Budget.Ledger))}, nil
@@ -141,6 +141,9 @@ func (w *draft) overtaken(others []snapshot.Decision) error {
 	for _, other := range others {
 		if w.line.Gate != "" && other.Gate == w.line.Gate {
 			return fault.Refusedf("%s decided on %s of %s a moment before you (%s); look again", other.By, other.Gate, w.s.Run.Slug, other.Action)
+		}
+		if w.follow && other.Hold != "" {
+			return fault.Refusedf("%s paused %s a moment before you, and this would resume it; look again", other.By, w.s.Run.Slug)
 		}
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/textfile"
 	"github.com/stile/stile/internal/trust"
 )
 
@@ -35,6 +36,15 @@ func malformed(path string, content []byte, findings []agc.Finding) error {
 		return nil
 	}
 	return fault.Refusedf("%w", &Malformed{path, content, findings})
+}
+
+// plainText returns a person's file as UTF-8 with LF line ends, which agents and
+// diffs can read. What is no text is left for the gate to refuse.
+func plainText(raw []byte) []byte {
+	if text, _, err := textfile.Decode(raw); err == nil {
+		return text
+	}
+	return raw
 }
 
 // Correction is a person's new text for a file of a run.
@@ -76,8 +86,13 @@ func (d *Desk) Edit(ctx context.Context, c Correction) (*snapshot.Snapshot, erro
 		if c.Was != nil && !bytes.Equal(c.Was, now[name]) {
 			return fault.Refusedf("%s has changed on the run while you edited it", name)
 		}
-		content, _ := w.s.Checker.Fix(w.s.Run.Path(name), c.Content)
-		if w.s.Has(name) && bytes.Equal(content, now[name]) {
+		content, was := c.Content, now[name]
+		// Any other file, such as one that a check reads, is meant byte for byte.
+		if artifact.KindOf(name) != "" || name == snapshot.AcceptanceFile {
+			content, _ = w.s.Checker.Fix(w.s.Run.Path(name), plainText(content))
+			was = plainText(was)
+		}
+		if w.s.Has(name) && bytes.Equal(content, was) {
 			return errNothing
 		}
 		w.change.Put(w.s.Run.Path(name), append([]byte{}, content...))

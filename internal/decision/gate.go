@@ -151,6 +151,9 @@ func (d *Desk) Decline(ctx context.Context, r Refusal) (*snapshot.Snapshot, erro
 	if err := required("--reason", &r.Reason); err != nil {
 		return nil, err
 	}
+	if r.Gate != state.G2 && len(r.Tasks) > 0 {
+		return nil, fault.Usagef("--task is for a decline at G2")
+	}
 	spent := false
 	s, err := d.decide(ctx, r.Slug, trust.Decline, func(w *draft) (err error) {
 		if err := w.onTable(r.Gate); err != nil {

@@ -6,28 +6,37 @@ import (
 	"strings"
 	"unicode"
 
-	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/stile/stile/agc"
-	"github.com/stile/stile/internal/acceptance"
 	"github.com/stile/stile/internal/artifact"
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/render"
-	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/template"
-	"github.com/stile/stile/internal/yamldoc"
 )
 
-// titleOf returns an intent's first line, cut at a word if it is long.
+// plainTitle stands in for a title that the gate on artifacts does not take.
+const plainTitle = "A requested change"
+
+// titleOf returns an intent's first line with words in it, without the marks of
+// a heading, list or quotation, and cut at a word if it is long.
 func titleOf(intent string) string {
 	const longest = 100
-	line, _, _ := strings.Cut(intent, "\n")
-	title := []rune(render.Line(line))
+	lines := strings.Split(intent, "\n")
+	first := slices.IndexFunc(lines, func(line string) bool {
+		return strings.ContainsFunc(line, unicode.IsLetter) && !strings.HasPrefix(line, "```")
+	})
+	line := render.Line(lines[max(first, 0)])
+	if mark, rest, ok := strings.Cut(line, " "); ok && strings.Trim(mark, "#>*-") == "" {
+		line = rest
+	}
+	title := []rune(line)
 	if len(title) <= longest {
 		return string(title)
 	}
 	cut := string(title[:longest])
-	if space := strings.LastIndexByte(cut, ' '); space > 0 {
+	if space := strings.LastIndexByte(cut, ' '); space > len(cut)/2 {
 		cut = cut[:space]
 	}
 	return cut + "…"
@@ -43,6 +52,8 @@ func slugOf(title string) string {
 		}
 		return unicode.ToLower(r)
 	}, norm.NFKD.String(title))
+	// Unicode does not take these letters apart.
+	plain = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i").Replace(plain)
 	slug := ""
 	for word := range strings.FieldsFuncSeq(plain, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }) {
 		if slices.Contains([]string{"a", "an", "the", "in", "of", "to", "for", "on"}, word) {
@@ -59,95 +70,51 @@ func slugOf(title string) string {
 	return slug[1:]
 }
 
-// briefOf writes the brief for an intent, with the sections that the contract asks for.
-func briefOf(in Draft, templates template.Set) []byte {
+// briefOf writes the brief for an intent, with the sections that the contract
+// asks for. The person's words stay as they are where they can. Where they would
+// break the brief, or hide from its reader, they are escaped or else quoted whole.
+func briefOf(in Draft, checker check.Checker) (brief []byte) {
+	sections := checker.Templates.Get(template.IntentBrief).Required
+	if len(sections) == 0 {
+		sections = []string{"Problem"}
+	}
+	text, title := render.Safe(in.Intent), render.Inline(titleOf(in.Intent))
+	forms := []string{text, "The request, as it was typed:\n\n" + render.Fenced(text)}
+	if !strings.Contains(text, "\n") {
+		forms[0] = render.Inline(text)
+	} else if strings.Contains(text, "<") {
+		forms = forms[1:]
+	}
+	for _, title := range []string{title, plainTitle} {
+		for _, problem := range forms {
+			brief = layOut(in, title, problem, sections)
+			read := artifact.ParseBrief(brief)
+			whole := len(read.Sections) == len(sections) && strings.TrimSpace(read.Sections[0].Body) == problem
+			if whole && !slices.ContainsFunc(checker.File(snapshot.BriefFile, brief), agc.Finding.Blocks) {
+				return brief
+			}
+		}
+	}
+	return brief
+}
+
+func layOut(in Draft, title, problem string, sections []string) []byte {
 	var constraints []string
-	for _, check := range in.Checks {
-		constraints = append(constraints, "- This command must pass: "+code(check))
+	for _, command := range in.Checks {
+		constraints = append(constraints, "- This command must pass: "+render.Code(command))
 	}
 	for _, entry := range in.Surface {
-		constraints = append(constraints, "- The change may touch "+code(entry))
+		constraints = append(constraints, "- The change may touch "+render.Code(entry))
 	}
-	var b strings.Builder
-	fmt.Fprintf(&b, "# Intent Brief: %s\n", prose(titleOf(in.Intent)))
-	for i, section := range templates.Get(template.IntentBrief).Required {
+	brief := fmt.Appendf(nil, "# Intent Brief: %s\n", title)
+	for i, section := range sections {
 		body := "None stated."
 		if i == 0 {
-			body = prose(in.Intent)
+			body = problem
 		} else if artifact.Key(section) == "constraints" && len(constraints) > 0 {
 			body = strings.Join(constraints, "\n")
 		}
-		fmt.Fprintf(&b, "\n## %s\n\n%s\n", section, body)
+		brief = fmt.Appendf(brief, "\n## %s\n\n%s\n", section, body)
 	}
-	return []byte(b.String())
-}
-
-// prose keeps a person's words from being read as a heading, a fence, a comment
-// or a template's placeholder.
-func prose(text string) string {
-	lines := strings.Split(render.Safe(text), "\n")
-	for i, line := range lines {
-		spans := strings.Split(strings.TrimSpace(line), "`")
-		for j := range spans {
-			if j%2 == 0 || j == len(spans)-1 {
-				spans[j] = strings.ReplaceAll(spans[j], "<", `\<`)
-			}
-		}
-		line = strings.Join(spans, "`")
-		for _, opening := range []string{"#", "```", "~~~", "=", "--", ">"} {
-			if strings.HasPrefix(line, opening) {
-				line = `\` + line
-			}
-		}
-		lines[i] = line
-	}
-	return strings.Join(lines, "\n")
-}
-
-func code(text string) string {
-	text, fence := render.Line(text), "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if len(fence) > 1 {
-		text = " " + text + " "
-	}
-	return fence + text + fence
-}
-
-// workItemOf writes a patch run's one work item, with any key that the
-// repository's contract adds.
-func workItemOf(in Draft, title string, templates template.Set) []byte {
-	list := func(texts ...string) *yaml.Node {
-		node := yamldoc.List()
-		for _, text := range texts {
-			node.Content = append(node.Content, yamldoc.String(text))
-		}
-		return node
-	}
-	var tests []string
-	for i := range in.Checks {
-		tests = append(tests, fmt.Sprintf("AC1.%d", i+1))
-	}
-	if len(in.Surface) == 0 {
-		in.Surface = []string{"."}
-	}
-	item := yamldoc.Mapping()
-	add := func(key string, value *yaml.Node) {
-		if yamldoc.Get(item, key) == nil {
-			item.Content = append(item.Content, yamldoc.String(key), value)
-		}
-	}
-	add("id", yamldoc.String("01-"+in.Slug))
-	add("title", yamldoc.String(title))
-	add("requirements", list())
-	add("scope", yamldoc.String("Make the change that intent-brief.md asks for, and nothing else."))
-	add("file_contact_surface", list(in.Surface...))
-	add("acceptance_tests", list(append(tests, acceptance.Intent)...))
-	add("depends_on", list())
-	add("status", yamldoc.String(string(state.TaskPending)))
-	for _, key := range append(slices.Clone(templates.Get(template.WorkItem).Keys), "notes") {
-		add(key, yamldoc.String(""))
-	}
-	return yamldoc.Encode(item)
+	return brief
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/job"
 	"github.com/stile/stile/internal/record"
 	"github.com/stile/stile/internal/render"
+	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/state"
 	"github.com/stile/stile/internal/trust"
 )
@@ -70,6 +71,13 @@ func (d *Desk) Land(ctx context.Context, l Landing, check Checker) (Landed, erro
 	}
 	landed.Checkout, landed.Removed, err = d.store.RemoveCheckout(ctx, run)
 	return landed, errors.Join(err, job.Remove(ctx, d.store.Repo, run.Slug))
+}
+
+// undone reports whether the base was reset to before the run landed on it.
+func (d *Desk) undone(ctx context.Context, s *snapshot.Snapshot) bool {
+	landing := s.Last(func(d snapshot.Decision) bool { return d.Action == trust.Land })
+	tip, err := d.store.BaseTip(ctx, s.State.Base)
+	return err == nil && landing != nil && landing.Onto == tip
 }
 
 // moveBase moves the base from its local tip, once it is sure that the run's

@@ -26,6 +26,9 @@ func (d *Desk) Revise(ctx context.Context, r Revision) (*snapshot.Snapshot, erro
 	if !slices.Contains([]state.Phase{state.PhaseSpec, state.PhasePlan, state.PhaseImplement}, r.To) {
 		return nil, fault.Usagef("--to is spec, plan or implement, not %q", r.To)
 	}
+	if r.To != state.PhaseImplement && len(r.Tasks) > 0 {
+		return nil, fault.Usagef("--task goes with --to implement")
+	}
 	if err := required("--note", &r.Note); err != nil {
 		return nil, err
 	}

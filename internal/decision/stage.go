@@ -33,6 +33,8 @@ type Draft struct {
 	Base    string        // the branch that is checked out
 	Checks  []string      // commands that the change must make pass
 	Surface []string      // the whole repository
+	// Within is the person's folder, as git's prefix: "" at the top, else ending in a slash.
+	Within string
 	// BudgetUSD is the manifest's if nil.
 	BudgetUSD *float64
 	// Key makes staging safe to repeat: a run with the same key is not made again.
@@ -78,48 +80,12 @@ func (d *Desk) Stage(ctx context.Context, in Draft) (Staged, error) {
 	}
 }
 
-// base returns where a new run starts.
-func (d *Desk) base(ctx context.Context, ref string) (base state.Base, warnings []string, err error) {
-	repo := d.store.Repo
-	current, err := repo.CurrentBranch(ctx)
-	if err != nil {
-		return base, nil, err
-	}
-	base.Ref = strings.TrimPrefix(cmp.Or(ref, current), "refs/heads/")
-	if base.Commit, err = repo.Lookup(cmp.Or(ref, "HEAD") + "^{commit}"); err != nil {
-		return base, nil, err
-	}
-	// A branch of the remote stands for the branch of that name.
-	if name, ok := strings.CutPrefix(base.Ref, record.Remote+"/"); ok && base.Commit != "" {
-		base.Ref = name
-	}
-	tip, err := d.store.Tip(ctx, base.Ref)
-	switch base.Commit = cmp.Or(base.Commit, tip); {
-	case err != nil:
-		return base, nil, err
-	case base.Commit == "" && ref == "":
-		return base, nil, fault.Usagef("the repository has no commits yet; a run needs one to start from")
-	case base.Commit == "":
-		return base, nil, fault.Usagef("--base: git knows no commit %q", ref)
-	case strings.HasPrefix(base.Ref, d.store.Layout.BranchPrefix) && ref == "":
-		return base, nil, fault.Refusedf("%s, the branch of another run, is checked out; say with --base where the new run starts", base.Ref)
-	case tip == "" || base.Ref == "HEAD":
-		// A commit that is on no branch of its own is to be merged into the default one.
-		base.Ref = base.Commit
-		if on, _ := repo.IsAncestor(ctx, base.Commit, d.store.Default.Commit); on {
-			base.Ref = d.store.Default.Name
-		}
-	}
-	if ref == "" && !repo.Bare {
-		if changed, err := repo.Run(ctx, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty"); err == nil && changed != "" {
-			warnings = append(warnings, "you have uncommitted changes; the run starts from your last commit and will not see them")
-		}
-	}
-	return base, warnings, nil
-}
-
 // compose fills in the draft's defaults and returns the run's first files.
 func (d *Desk) compose(ctx context.Context, in *Draft, base state.Base) (map[string][]byte, error) {
+	in.Surface = slices.Clone(in.Surface)
+	for i, entry := range in.Surface {
+		in.Surface[i] = d.fromTop(entry, in.Within, base)
+	}
 	if err := in.validate(); err != nil {
 		return nil, err
 	}
@@ -128,9 +94,9 @@ func (d *Desk) compose(ctx context.Context, in *Draft, base state.Base) (map[str
 		return nil, err
 	}
 	if in.Brief == nil {
-		in.Brief = briefOf(*in, checker.Templates)
+		in.Brief = briefOf(*in, checker)
 	}
-	in.Brief, _ = checker.Fix(snapshot.BriefFile, in.Brief)
+	in.Brief, _ = checker.Fix(snapshot.BriefFile, plainText(in.Brief))
 	faults := slices.DeleteFunc(checker.File(snapshot.BriefFile, in.Brief), func(f agc.Finding) bool { return !f.Blocks() })
 	name := cmp.Or(in.BriefPath, snapshot.BriefFile)
 	for i := range faults {
@@ -146,15 +112,22 @@ func (d *Desk) compose(ctx context.Context, in *Draft, base state.Base) (map[str
 			return nil, err
 		}
 	}
+	if in.Profile != state.Patch && in.Intent == "" && len(in.Checks)+len(in.Surface) > 0 {
+		return nil, fault.Usagef("in a %s run the architect writes the checks and surfaces; ask for yours under Constraints in the brief", in.Profile)
+	}
 	if in.Slug == "" {
 		in.Slug = slugOf(title)
 	}
 	if err := state.ValidSlug(in.Slug); err != nil {
 		return nil, err
 	}
+	// Such a name reads as a number in YAML, and as an index on a command line.
+	if strings.Trim(in.Slug, "0123456789") == "" {
+		return nil, fault.Usagef("the slug %s is all digits; give it a letter, as in issue-%[1]s", in.Slug)
+	}
 	files := map[string][]byte{snapshot.BriefFile: in.Brief}
 	if in.Profile == state.Patch {
-		files[snapshot.TasksDir+"01-"+in.Slug+".yaml"] = workItemOf(*in, cmp.Or(title, in.Slug), checker.Templates)
+		files[itemFile(in.Slug)] = workItemOf(*in, cmp.Or(title, in.Slug), checker)
 		files[snapshot.AcceptanceFile] = acceptance.PatchFile(in.Checks)
 	}
 	maps.Copy(files, in.Files)
@@ -162,7 +135,7 @@ func (d *Desk) compose(ctx context.Context, in *Draft, base state.Base) (map[str
 }
 
 func (in *Draft) validate() error {
-	in.Intent = strings.TrimSpace(in.Intent)
+	in.Intent = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(in.Intent))
 	switch {
 	case in.Intent == "" && in.Brief == nil:
 		return fault.Usagef(`say what the change is for, as in: stile new "fix the off-by-one in Paginate"; or give --brief`)
@@ -242,41 +215,4 @@ func (d *Desk) create(ctx context.Context, in Draft, base state.Base, files map[
 	change.Put(run.Path(record.StateFile), raw)
 	change.Put(run.Path(record.LogFile), log)
 	return d.store.Write(ctx, run, change)
-}
-
-// Arm starts a staged run. Runner, if given, is kept as the one to use where
-// the manifest names none.
-func (d *Desk) Arm(ctx context.Context, slug, runner string) (*snapshot.Snapshot, error) {
-	return d.decide(ctx, slug, trust.Arm, func(w *draft) error {
-		if !w.st.Staged() {
-			return fault.Refusedf(`%s is not staged, so it needs no arming; "stile inbox" shows what it waits for`, slug)
-		}
-		if w.st.Profile == state.Patch {
-			if why := stub(w.s.Docs.Items); why != "" {
-				return fault.Refusedf(`%s cannot be armed: %s; complete it with "stile edit"`, slug, why)
-			}
-		}
-		w.line.Runner, w.subject.Verb, w.follow = runner, state.VerbArmed, true
-		return nil
-	})
-}
-
-// stub says why a patch run's work items are not fit to be built, or returns "".
-func stub(items []*artifact.WorkItem) string {
-	if len(items) == 0 {
-		return "it has no work item"
-	}
-	for _, item := range items {
-		switch {
-		case item.Err != nil:
-			return fmt.Sprintf("%s: %v", item.Path, item.Err)
-		case strings.TrimSpace(item.Scope) == "" || strings.HasPrefix(item.Scope, "Fill in what to build"):
-			return item.Path + " has no scope"
-		case len(item.Surface) == 0:
-			return item.Path + " has no file_contact_surface"
-		case len(item.AcceptanceTests) == 0:
-			return item.Path + " has no acceptance_tests"
-		}
-	}
-	return ""
 }

@@ -90,7 +90,9 @@ func standings(proofs []view.Proof) string {
 		{view.Passed, "passes a check that Stile ran", "pass checks that Stile ran"},
 		{view.Judged, "is met in an agent's judgment", "are met in an agent's judgment"},
 	} {
-		if n := len(slices.DeleteFunc(slices.Clone(proofs), func(p view.Proof) bool { return p.Standing != kind.standing })); n > 0 {
+		if n := len(slices.DeleteFunc(slices.Clone(proofs), func(p view.Proof) bool { return p.Standing != kind.standing })); n > 1 && n == len(proofs) {
+			return fmt.Sprintf("All %d criteria %s.", n, kind.many)
+		} else if n > 0 {
 			clauses = append(clauses, count(n, kind.one, kind.many))
 		}
 	}
