@@ -50,7 +50,7 @@ func (t *attendant) attend(ctx context.Context, store *record.Store, s *snapshot
 	case errors.Is(err, errQuit):
 		return false, nil
 	case err != nil && fault.KindOf(err) != fault.Internal:
-		t.ask.Say("stile: %v", t.explainMalformed(err))
+		t.ask.Say("stile: %v", err)
 		if _, err := t.key("[l]ook again"); err != nil {
 			return false, nil //nolint:nilerr // the person has quit
 		}
@@ -79,6 +79,10 @@ func (t *attendant) gate(ctx context.Context, store *record.Store, desk *decisio
 	if packet.Obstacle != "" {
 		choices = choices[1:]
 	}
+	// A run that has stopped at a gate it had passed goes back only when asked to.
+	if packet.Status == snapshot.Untrusted || snapshot.Before(s.WorkPhase(), s.State.Phase) {
+		choices = append(choices, "back to [w]ork")
+	}
 	for {
 		key, err := t.key(choices...)
 		switch {
@@ -86,6 +90,9 @@ func (t *attendant) gate(ctx context.Context, store *record.Store, desk *decisio
 			return err
 		case key == 'a':
 			_, err = desk.Approve(ctx, decision.Approval{Slug: slug, Gate: gate, Packet: packet.Digest})
+			return err
+		case key == 'w':
+			_, err = desk.Resume(ctx, decision.Resumption{Slug: slug})
 			return err
 		case key == 'e':
 			return t.edit(ctx, store, desk, s, gate)
@@ -95,7 +102,7 @@ func (t *attendant) gate(ctx context.Context, store *record.Store, desk *decisio
 			}
 			continue
 		}
-		if reason, err := t.ask.Line("What must change? (nothing goes back)"); err != nil {
+		if reason, err := t.ask.Line("What must change? (Enter alone cancels)"); err != nil {
 			return err
 		} else if reason != "" {
 			_, err = desk.Decline(ctx, decision.Refusal{Slug: slug, Gate: gate, Reason: reason, Packet: packet.Digest})

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +32,8 @@ type driver struct {
 	// attend gets an item decided, and reports whether it was. If nil, the
 	// person at the terminal is asked, where there is one.
 	attend func(context.Context, *record.Store, *snapshot.Snapshot, view.Item) (bool, error)
+	// moved holds the runs that have moved since the command began.
+	moved map[string]bool
 }
 
 func (d *driver) addFlags(cmd *cobra.Command) {
@@ -49,10 +49,13 @@ func (d *driver) drive(ctx context.Context, store *record.Store, slugs []string)
 			return err
 		}
 	}
-	for {
+	for d.moved = map[string]bool{}; ; {
 		outcomes, stopped, err := d.stint(ctx, store, slugs)
 		if err != nil {
 			return err
+		}
+		for _, outcome := range outcomes {
+			d.moved[outcome.Slug] = d.moved[outcome.Slug] || outcome.Moved
 		}
 		if store, err = store.Reload(ctx); err != nil {
 			return err
@@ -100,26 +103,11 @@ func (d *driver) withEngine(ctx context.Context, store *record.Store, jobs job.S
 		options.Owner = person.Email
 	}
 	e := engine.New(store, jobs, options)
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer signal.Stop(signals)
-	go func() {
-		for _, step := range []struct {
-			act func()
-			say string
-		}{{e.Drain, "finishing the running jobs; press Ctrl-C again to end them"}, {cancel, "ending the running jobs"}} {
-			select {
-			case <-signals:
-				progress.Say(step.say)
-				step.act()
-			case <-ctx.Done():
-				return
-			}
-		}
-		signal.Stop(signals)
-	}()
+	if reporter, ok := jobs.(job.Reporter); ok {
+		reporter.Report(progress.Say)
+	}
+	ctx, stop := obeySignals(ctx, e.Drain, progress.Say)
+	defer stop()
 	return do(ctx, e)
 }
 
@@ -166,6 +154,7 @@ func (d *driver) consult(ctx context.Context, store *record.Store, outcomes []en
 			return true, nil // someone else has decided meanwhile
 		}
 		if moved, err := d.attend(ctx, store, s, items[0]); moved || err != nil {
+			d.moved[outcome.Slug] = true
 			return moved, err
 		}
 	}
@@ -183,7 +172,7 @@ func (d *driver) conclude(ctx context.Context, store *record.Store, outcomes []e
 			failures = append(failures, fmt.Errorf("%s: %w", outcome.Slug, outcome.Err))
 			continue
 		}
-		if !named && !outcome.Moved && len(outcome.Step.Items) == 0 && outcome.Held == "" {
+		if !named && !d.moved[outcome.Slug] && len(outcome.Step.Items) == 0 && outcome.Held == "" {
 			continue
 		}
 		s, err := viewer.Find(ctx, outcome.Slug)

@@ -88,29 +88,27 @@ func (a *app) editInEditor(ctx context.Context, store *record.Store, desk *decis
 	}
 	c := decision.Correction{Slug: s.Run.Slug, File: name, Was: append([]byte{}, files[name]...)}
 	copied := filepath.Join(dir, path.Base(name))
-	for err = os.WriteFile(copied, c.Was, 0o600); err == nil; {
+	if err := os.WriteFile(copied, c.Was, 0o600); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	for {
 		// The editor is a shell command, as it is for git.
 		cmd := exec.CommandContext(ctx, "sh", "-c", editor+` "$@"`, editor, copied)
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = a.In, a.Err, a.Err
 		if err = cmd.Run(); err != nil {
 			err = fault.Usagef("the editor %s: %w", editor, err)
-			break
+		} else if c.Content, err = a.readInput(name, copied); err == nil {
+			s, err = desk.Edit(ctx, c)
 		}
-		if c.Content, err = a.readInput(name, copied); err != nil {
-			break
-		}
-		if s, err = desk.Edit(ctx, c); err == nil {
+		if err == nil {
 			return s, os.RemoveAll(dir)
 		}
-		if _, bad := errors.AsType[*decision.Malformed](a.explainMalformed(err)); bad && interactive {
+		_, mendable := errors.AsType[*decision.Malformed](err)
+		if err = a.explainMalformed(err); mendable && interactive {
 			if key, askErr := asker.Key("[e]dit again"); askErr == nil && key != console.Quit {
-				err = nil
+				continue
 			}
 		}
+		return nil, fmt.Errorf("%w (your text is kept in %s)", err, copied)
 	}
-	kept := fmt.Sprintf("%v (your text is kept in %s)", err, copied)
-	if fault.KindOf(err) == fault.Usage {
-		return nil, fault.Usagef("%s", kept)
-	}
-	return nil, fault.Refusedf("%s", kept)
 }

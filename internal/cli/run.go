@@ -59,12 +59,15 @@ func (d *driver) rehearse(ctx context.Context, store *record.Store, slugs []stri
 		if err != nil {
 			return err
 		}
-		step := viewer.Step(s)
+		step, err := router.Rehearse(ctx, s)
+		if err != nil {
+			return err
+		}
 		out.Say("%s: %s: %s", s.Run.Slug, step.Action, step.Why)
 		for _, check := range step.Checks {
 			out.Say("  would run the checks of %s", check)
 		}
-		for _, job := range step.Jobs {
+		for _, job := range slices.Concat(step.Jobs, step.Then) {
 			on := "a runner yet to be chosen"
 			if route, err := router.Route(s, job.Role); err == nil {
 				on = route.String()

@@ -49,7 +49,13 @@ func (a *app) synced(ctx context.Context, store *record.Store) (fresh *record.St
 	} else if err != nil {
 		return nil, "", err
 	}
-	fresh, err = store.Reload(ctx)
+	if fresh, err = store.Reload(ctx); err != nil {
+		return nil, "", err
+	}
+	warnings, err := fresh.Divergence(ctx)
+	for _, warning := range warnings {
+		printer(a.Err).Say("warning: %s", warning)
+	}
 	return fresh, "", err
 }
 
@@ -77,7 +83,7 @@ func (a *app) printNext(ctx context.Context, store *record.Store, s *snapshot.Sn
 	switch {
 	case len(run.Items) > 0:
 		out.Say("%s", run.Items[0].Summary)
-		out.Hint("next:", run.Items[0].Next)
+		out.Moves("", run.Items[0])
 	case run.Phase == state.PhaseDone:
 		a.printDone(run)
 	case run.Phase != state.PhaseClosed:

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"golang.org/x/term"
 )
@@ -32,7 +31,7 @@ func (a Asker) Key(choices ...string) (byte, error) {
 	}
 	discardInput(a.In)
 	fmt.Fprint(a.W, "\r\n"+a.paint(bold, strings.Join(choices, "  "))+" ")
-	key, err := readKey(a.In, strings.Join(choices, ""))
+	key, err := readKey(a.In, choices)
 	// So does the rest of a word that was typed out.
 	discardInput(a.In)
 	err = errors.Join(err, term.Restore(int(a.In.Fd()), restore))
@@ -40,16 +39,28 @@ func (a Asker) Key(choices ...string) (byte, error) {
 	return key, err
 }
 
-func readKey(in io.Reader, choices string) (byte, error) {
-	const ctrlC, ctrlD = 3, 4
-	for typed := make([]byte, 1); ; {
-		if _, err := in.Read(typed); errors.Is(err, io.EOF) || typed[0] == ctrlC || typed[0] == ctrlD {
+// readKey waits for one of the choices. An arrow key ends in a letter, and a
+// paste holds many, so only a key or a choice's word that arrives alone counts.
+func readKey(in io.Reader, choices []string) (byte, error) {
+	const ctrlC, ctrlD, escape = "\x03", "\x04", "\x1b"
+	unfinished := ""
+	for buffer := make([]byte, 256); ; {
+		n, err := in.Read(buffer)
+		typed := unfinished + strings.ToLower(strings.TrimSpace(string(buffer[:n])))
+		if errors.Is(err, io.EOF) || strings.ContainsAny(typed, ctrlC+ctrlD) {
 			return Quit, nil
 		} else if err != nil {
 			return Quit, err
 		}
-		if key := byte(unicode.ToLower(rune(typed[0]))); strings.Contains(choices, "["+string(key)+"]") {
-			return key, nil
+		// A slow line can deliver a key's sequence in pieces.
+		if unfinished = ""; strings.HasPrefix(typed, escape) && (typed == escape+"o" || strings.Trim(typed, escape+"[0123456789;") == "") {
+			unfinished = typed
+		}
+		for _, choice := range choices {
+			key := choice[strings.IndexByte(choice, '[')+1]
+			if typed == string(key) || typed == strings.NewReplacer("[", "", "]", "").Replace(choice) {
+				return key, nil
+			}
 		}
 	}
 }

@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/acceptance"
 	"github.com/stile/stile/internal/artifact"
-	"github.com/stile/stile/internal/render"
 	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/state"
 	"github.com/stile/stile/internal/view"
@@ -27,7 +25,7 @@ const (
 func (p Printer) Packet(packet *view.Packet) {
 	p.line(cell{fmt.Sprintf("%s of %s: %s", packet.Gate, packet.Slug, packet.Subject), bold})
 	if packet.Title != packet.Slug {
-		p.text("", packet.Title, 0)
+		p.text("", tidy(packet.Title), 0)
 	}
 	switch status := string(packet.Status); {
 	case packet.Why != "":
@@ -75,7 +73,7 @@ func (p Printer) document(packet *view.Packet, doc view.Document) string {
 		switch {
 		case key == "results" || key == "requirement task mapping" || key == "" && packet.Gate == state.G2:
 			continue
-		case body == "" || body == "None stated." || body == packet.Title || key == "constraints" && packet.Gate == state.G1 && strings.HasPrefix(body, "- Th"):
+		case body == "" || body == "None stated." || tidy(body) == tidy(packet.Title) || key == "constraints" && packet.Gate == state.G1 && strings.HasPrefix(body, "- Th"):
 			continue
 		case section.Audit || doc.File == snapshot.BriefFile && packet.Gate == state.G0 && key != "problem" && key != "constraints":
 			folded = append(folded, section.Name)
@@ -98,55 +96,6 @@ func (p Printer) document(packet *view.Packet, doc view.Document) string {
 		p.line(cell{fmt.Sprintf("▸ %s (folded: stile show %s %s)", strings.Join(folded, " ▸ "), packet.Slug, doc.File), dim})
 	}
 	return shown.String()
-}
-
-// text prints wrapped lines, at most limit unless that is zero, and returns how
-// many it left out.
-func (p Printer) text(indent, text string, limit int) (more int) {
-	var lines []string
-	for line := range strings.Lines(render.Safe(text)) {
-		lines = append(lines, wrap(strings.TrimRight(line, "\n"), p.width()-len(indent))...)
-	}
-	if limit > 0 && len(lines) > limit+1 {
-		lines, more = lines[:limit], len(lines)-limit
-	}
-	for _, line := range lines {
-		p.line(cell{text: indent + line})
-	}
-	return more
-}
-
-func withoutComments(text string) string {
-	var b strings.Builder
-	for {
-		before, rest, opened := strings.Cut(text, "<!--")
-		_, after, closed := strings.Cut(rest, "-->")
-		if !opened || !closed {
-			return b.String() + text
-		}
-		b.WriteString(before)
-		text = after
-	}
-}
-
-// tidy drops the blank lines and the markup that a terminal would only spell out.
-func tidy(markdown string) string {
-	var lines []string
-	for line := range strings.Lines(markdown) {
-		line = strings.ReplaceAll(strings.TrimRight(line, " \n"), "**", "")
-		if title := strings.TrimLeft(line, "#"); strings.HasPrefix(line, "#") && strings.HasPrefix(title, " ") {
-			line = title[1:]
-		}
-		if line != "" && !strings.EqualFold(line, "Acceptance criteria:") {
-			lines = append(lines, line)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-func headings(markdown string) string {
-	found := slices.DeleteFunc(strings.Split(markdown, "\n"), func(line string) bool { return !strings.HasPrefix(line, "###") })
-	return cmp.Or(strings.Join(found, "\n"), markdown)
 }
 
 func (p Printer) plan(plan *view.Plan) {
@@ -188,106 +137,6 @@ func (p Printer) plan(plan *view.Plan) {
 	} else if len(plan.Judged) > 0 {
 		p.line(cell{"  Left to judgment: " + strings.Join(plan.Judged, ", "), dim})
 	}
-}
-
-func (p Printer) change(slug string, change *view.Change) {
-	p.heading("Criteria")
-	var rows [][]cell
-	for _, c := range change.Criteria {
-		rows = append(rows, []cell{{string(c.Standing), standingStyle(c.Standing)}, {c.ID, cyan}, {text: clip(c.Statement, p.width()-28)}})
-		for _, detail := range proof(c) {
-			rows = append(rows, []cell{{}, {}, detail})
-		}
-	}
-	for _, probe := range change.Probes {
-		rows = append(rows, []cell{{text: "probe"}, {probe.ID, cyan}, {probe.Run + ": " + probe.Summary(), dim}})
-	}
-	p.table("  ", rows)
-	p.heading("Review")
-	rows = nil
-	for _, review := range change.Reviews {
-		var verdicts []string
-		var open [][]cell
-		resolved := 0
-		for _, round := range review.Rounds {
-			verdicts = append(verdicts, string(round.Verdict))
-			for _, f := range round.Findings {
-				if !f.Open {
-					resolved++
-					continue
-				}
-				open = append(open, []cell{{}, {clip(fmt.Sprintf("%s %s: %s", f.ID, f.Severity, f.Title), p.width()-30), yellow}})
-			}
-		}
-		summary := strings.Join(verdicts, " → ")
-		if resolved > 0 {
-			summary += fmt.Sprintf(" (%s resolved)", count(resolved, "finding"))
-		}
-		rows = append(append(rows, []cell{{review.Task, cyan}, {text: summary}}), open...)
-	}
-	if change.Verdict != "" {
-		rows = append(rows, []cell{{"verifier", cyan}, {text: string(change.Verdict)}})
-	}
-	p.table("  ", rows)
-	p.heading(fmt.Sprintf("%s changed", count(len(change.Files), "file")))
-	rows = nil
-	for _, f := range change.Files[:min(len(change.Files), listedFiles)] {
-		size, whose := fmt.Sprintf("+%d -%d", f.Added, f.Deleted), cell{}
-		switch {
-		case f.Pinned:
-			whose = cell{"pinned by the plan", dim}
-		case f.Task == "":
-			whose = cell{"in no task's surface", yellow}
-		}
-		if f.Binary {
-			size = "binary"
-		}
-		rows = append(rows, []cell{{text: f.Path}, {size, dim}, whose})
-	}
-	if p.table("  ", rows); len(change.Files) > listedFiles {
-		p.line(cell{fmt.Sprintf("  … %d more: stile show %s --diff", len(change.Files)-listedFiles, slug), dim})
-	}
-}
-
-// proof returns the lines that back a criterion's standing.
-func proof(c view.Proof) []cell {
-	var lines []cell
-	for _, result := range c.Results {
-		line := cell{result.Run + ": " + result.Summary(), dim}
-		switch {
-		case result.Advisory && result.Status != acceptance.Passed:
-			line = cell{line.text + ", and was already red on the base", yellow}
-		case c.Flaky && !result.Flaky:
-			line = cell{line.text + ", but has been flaky", yellow}
-		case c.Flaky:
-			line.style = yellow
-		case c.PassedBefore:
-			line = cell{line.text + ", as it did before any work", yellow}
-		}
-		if lines = append(lines, line); result.Blocks() {
-			output := strings.Split(strings.TrimSpace(result.Output), "\n")
-			for _, text := range output[max(len(output)-5, 0):] {
-				lines = append(lines, cell{text: "│ " + text})
-			}
-		}
-		if result.Evidence != "" {
-			lines = append(lines, cell{result.Evidence, dim})
-		}
-	}
-	if c.Verified != "" && (c.Verified != artifact.Verified || len(c.Results) == 0) {
-		lines = append(lines, cell{"verifier: " + string(c.Verified), dim})
-	}
-	return lines
-}
-
-func standingStyle(s view.Standing) style {
-	switch s {
-	case view.Failed:
-		return red
-	case view.Unproven, view.Excused:
-		return yellow
-	}
-	return green
 }
 
 // remarks prints what stands against the packet.

@@ -95,18 +95,27 @@ func (p Printer) Inbox(items []view.Item) {
 		}
 		p.line(cell{item.Slug, bold}, cell{"  " + string(item.Kind), yellow})
 		p.text("  ", item.Summary, 0)
-		if item.Gate != nil && item.Kind != next.KindPaused {
-			p.Hint("  look:", fmt.Sprintf("stile show %s %s", item.Slug, *item.Gate))
-		} else if item.Kind == next.KindExtension {
-			p.Hint("  look:", "stile show "+item.Slug)
-		}
-		p.Hint("  next:", item.Next)
+		p.Moves("  ", item)
 	}
+}
+
+// Moves prints the command that moves an item, after the one that shows what it is about.
+func (p Printer) Moves(indent string, item view.Item) {
+	if item.Gate != nil && item.Kind != next.KindPaused {
+		p.Hint(indent+"look:", fmt.Sprintf("stile show %s %s", item.Slug, *item.Gate))
+	} else if item.Kind == next.KindExtension {
+		p.Hint(indent+"look:", "stile show "+item.Slug)
+	}
+	p.Hint(indent+"next:", item.Next)
 }
 
 // Run prints one run: where it stands, its tasks and its files.
 func (p Printer) Run(run view.Run, s *snapshot.Snapshot, alive bool) {
-	p.line(cell{run.Slug, bold}, cell{text: "  " + strings.TrimPrefix(s.Title(), run.Slug)})
+	title := []cell{{run.Slug, bold}, {text: s.Title()}}
+	if s.Title() == run.Slug {
+		title = title[:1]
+	}
+	p.table("", [][]cell{title})
 	where := run.Branch
 	if run.Base != "" {
 		where += " from " + run.Base
