@@ -31,10 +31,10 @@ type attempt struct {
 	courier courier
 	id      string
 	info    activity.Info
-	earlier progress // of the attempts before this one
 
-	mu    sync.Mutex
-	spent progress // of this one
+	mu      sync.Mutex
+	earlier progress // of the attempts before this one
+	spent   progress // of this one
 }
 
 func newAttempt(task context.Context, w *Worker, c client.Client) *attempt {
@@ -80,7 +80,7 @@ func (a *attempt) work(ctx, wanted context.Context) error {
 		return err
 	}
 	a.say(fmt.Sprintf("started (attempt %d)", a.info.Attempt))
-	result, err := job.Execute(wanted, a.Store.Repo, spec)
+	result, err := a.execute(wanted, spec)
 	if err != nil {
 		return err
 	}
@@ -97,6 +97,26 @@ func (a *attempt) work(ctx, wanted context.Context) error {
 	}
 	a.say(cmp.Or(result.Error, string(result.Status)))
 	return job.Forget(context.WithoutCancel(ctx), a.Store.Repo, a.id)
+}
+
+// execute runs the job, allowing for what an earlier attempt in this clone has stored.
+func (a *attempt) execute(wanted context.Context, spec job.Spec) (job.Result, error) {
+	repo := a.Store.Repo
+	if unsent, stored, _ := job.Load(repo, a.id); stored && unsent.Status != job.Cancelled {
+		// Its heartbeats have counted what it spent, and so does its result.
+		a.mu.Lock()
+		a.earlier = progress{}
+		a.mu.Unlock()
+	}
+	result, err := job.Execute(wanted, repo, spec)
+	if err != nil || result.Status != job.Cancelled || wanted.Err() != nil {
+		return result, err
+	}
+	// That was the end of the attempt which this one replaces.
+	if err := job.Forget(wanted, repo, a.id); err != nil {
+		return job.Result{}, err
+	}
+	return job.Execute(wanted, repo, spec)
 }
 
 // localize settles what is this machine's to say, whatever the order does.

@@ -31,7 +31,7 @@ func (a *attempt) beat(ctx context.Context, end context.CancelCauseFunc) {
 		switch err := a.heartbeat(ctx); {
 		case temporal.IsCanceledError(err):
 			end(errCancelled)
-		case is[*serviceerror.NotFound](err):
+		case is[*serviceerror.NotFound](err), is[*serviceerror.NamespaceNotFound](err):
 			end(errSuperseded)
 		}
 	}

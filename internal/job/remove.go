@@ -22,7 +22,11 @@ func Forget(ctx context.Context, repo *git.Repo, id string) error {
 	if err != nil || commit == "" {
 		return err
 	}
-	return repo.UpdateRef(ctx, ref, "", commit)
+	// If the ref has moved, someone else has forgotten that result.
+	if err := repo.UpdateRef(ctx, ref, "", commit); !errors.Is(err, git.ErrMoved) {
+		return err
+	}
+	return nil
 }
 
 // Remove deletes the results and logs of a run's jobs, and the workspaces that they
