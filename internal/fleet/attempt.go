@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"go.temporal.io/sdk/activity"
@@ -125,6 +126,7 @@ func (a *attempt) localize(spec *job.Spec) error {
 	if (proc.Sandbox{Kind: m.Sandbox}).Confines() {
 		spec.Sandbox = m.Sandbox
 	}
+	spec.Withheld = append(spec.Withheld, strings.Fields(m.Repair.Provider.TokenEnv)...)
 	if queueOf(*spec) != a.info.TaskQueue {
 		return fmt.Errorf("the order is for task queue %s, not %s", queueOf(*spec), a.info.TaskQueue)
 	}

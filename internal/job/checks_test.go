@@ -79,3 +79,13 @@ func TestChecksSeeOnlyWhatWasTaken(t *testing.T) {
 	}
 	check("fix/work", job.RefPrefix+build.ID, "test -f ready && test ! -e cheat && grep two a.txt")
 }
+
+func TestWithheldVariablesReachNoCheck(t *testing.T) {
+	repo := newRepo(t)
+	spec := job.Spec{ID: "r/withheld", Commit: "main", Withheld: []string{"TZ"}, Checks: []job.Check{{ID: "env", Run: `echo "$TZ,$LC_ALL"`}}}
+	result, err := job.Execute(t.Context(), repo, spec)
+	must(t, err)
+	if got := result.Checks[0].Output; got != ",C\n" {
+		t.Errorf("the check saw %q, want LC_ALL alone", got)
+	}
+}

@@ -125,6 +125,7 @@ func (e *execution) work(ctx context.Context) (err error) {
 	if e.sandbox, err = e.ws.Sandbox(ctx, e.spec.Sandbox); err != nil {
 		return err
 	}
+	e.sandbox.Withheld = e.spec.Withheld
 	if e.ws.NeedsSetup() {
 		if err := e.setUp(ctx); err != nil || e.result.Status == SetupFailed {
 			return err

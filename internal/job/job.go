@@ -49,6 +49,8 @@ type Spec struct {
 	Copy    []string `json:"copy,omitempty"`
 	RunsDir string   `json:"runs_dir,omitempty"` // the folder of all runs; "" means "runs"
 	Sandbox string   `json:"sandbox,omitempty"`
+	// Withheld names variables that hold secrets of Stile's own, which nothing in the job inherits.
+	Withheld []string `json:"withheld,omitempty"`
 
 	Timeout      time.Duration `json:"timeout,omitempty"`       // of each attempt of the agent
 	CheckTimeout time.Duration `json:"check_timeout,omitempty"` // of setup, and of each run of a check
