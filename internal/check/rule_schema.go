@@ -53,7 +53,11 @@ func (s *subject) reportYAML(err error) {
 
 func stateSchema(s *subject) {
 	_, err := state.Parse(s.state)
-	if _, notYAML := errors.AsType[*yamldoc.Error](err); notYAML {
+	if problems, ok := errors.AsType[state.Problems](err); ok {
+		for _, p := range problems {
+			s.reportNode(&yaml.Node{Line: p.Line, Column: p.Column}, p.Path, "%s", p.Message)
+		}
+	} else if _, notYAML := errors.AsType[*yamldoc.Error](err); notYAML {
 		s.reportYAML(err)
 	} else if err != nil {
 		s.reportNode(nil, "", "%v", err)

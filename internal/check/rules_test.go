@@ -70,7 +70,7 @@ func breaches() map[change]string {
 		{firstTask, "[R1]", "[AC1.1]"}:                                           "schema:3",
 		{firstTask, "title: Join words", "title: [Join"}:                         "schema:4",
 		{secondTask, "id: 02-accents", "id: 01-join"}:                            "unmapped-requirement:26 task-graph:26 duplicate-id:1 schema:1 task-graph:7",
-		{"state.yaml", "phase: implement", "phase: building"}:                    "schema:1",
+		{"state.yaml", "phase: implement", "phase: building"}:                    "schema:3",
 		{spec, "None.", strings.Repeat("> ", 101)}:                               "schema:1",
 		{spec, "## Assumptions", "### R3 — More\n\n## Assumptions"}:              "unmapped-requirement:21 requirement-without-criterion:25",
 		{plan, "| R2 | 02-accents |", "| R2 | — |"}:                              "unmapped-requirement:26",

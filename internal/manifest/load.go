@@ -88,29 +88,11 @@ func (l *loader) open(name string) (value, bool) {
 	}
 	if syntax, ok := errors.AsType[*yamldoc.Error](err); ok {
 		v.line = syntax.Line
-		v.failf("%s%s", syntax.Message, pasteSlip(v.text, syntax.Line))
+		v.failf("%s", syntax.Message)
 	} else if err != nil {
 		l.problems.add(naming(name, err))
 	}
 	return v, err == nil
-}
-
-// pasteSlip names what copying from a page or a chat may have left on the line
-// of a syntax error or the one before, since most of it cannot be seen.
-func pasteSlip(text []byte, near int) string {
-	number := 0
-	for line := range strings.Lines(string(text)) {
-		switch number++; {
-		case number < near-1 || number > near:
-		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
-			return fmt.Sprintf(" (line %d is indented with a tab; use spaces)", number)
-		case strings.Contains(line, "\u00a0"):
-			return fmt.Sprintf(" (line %d has a no-break space; use a plain one)", number)
-		case strings.HasPrefix(line, "```"):
-			return fmt.Sprintf(" (line %d is a Markdown fence; remove it)", number)
-		}
-	}
-	return ""
 }
 
 // naming puts a file's name before an error that does not have it yet.

@@ -55,13 +55,33 @@ func read(root *yaml.Node) (*State, error) {
 	var r reader
 	s := r.state(root)
 	if len(r.problems) > 0 {
-		return nil, fault.Refusedf("%s does not match the contract: %s", FileName, strings.Join(r.problems, "; "))
+		return nil, fault.Refusedf("%s does not match the contract: %w", FileName, r.problems)
 	}
 	return s, nil
 }
 
+// Problem is one way in which a state departs from its contract.
+type Problem struct {
+	Path         string // as in "tasks[2].status"; "" for the whole document
+	Line, Column int    // from 1; 0 when unknown
+	Message      string // it opens with Path
+}
+
+// Problems is wrapped by the error of a state that is YAML, but of the wrong shape.
+type Problems []Problem
+
+func (problems Problems) Error() string {
+	texts := make([]string, len(problems))
+	for i, p := range problems {
+		if texts[i] = p.Message; p.Line > 0 {
+			texts[i] += fmt.Sprintf(" (line %d)", p.Line)
+		}
+	}
+	return strings.Join(texts, "; ")
+}
+
 // reader collects problems, so that one reading reports them together.
-type reader struct{ problems []string }
+type reader struct{ problems Problems }
 
 func (r *reader) problem(path yamldoc.Path, at *yaml.Node, message string) {
 	if len(r.problems) == maxProblems {
@@ -70,10 +90,7 @@ func (r *reader) problem(path yamldoc.Path, at *yaml.Node, message string) {
 	if len(path) > 0 {
 		message = path.String() + ": " + message
 	}
-	if at.Line > 0 {
-		message += fmt.Sprintf(" (line %d)", at.Line)
-	}
-	r.problems = append(r.problems, message)
+	r.problems = append(r.problems, Problem{path.String(), at.Line, at.Column, message})
 }
 
 func (r *reader) mismatch(path yamldoc.Path, n *yaml.Node, want string) {

@@ -18,6 +18,9 @@ const (
 	MaxDepth = 100
 	// MaxAliasNodes is how many nodes all aliases together may stand for.
 	MaxAliasNodes = 10_000
+	// MaxValues is how many keys and values a document may hold. Each takes
+	// 160 bytes of memory, however short its text.
+	MaxValues = 2_000_000
 )
 
 // Error is a fault at a place in a document.
@@ -41,7 +44,41 @@ func errorAt(n *yaml.Node, format string, args ...any) *Error {
 // its top value: not a document node, and a null scalar when the text is empty
 // or all comments. The tree has no duplicate key and no cycle, and is within
 // the limits, so callers may follow its aliases freely. Errors are *Error.
-func Parse(text []byte) (*yaml.Node, error) {
+func Parse(text []byte) (root *yaml.Node, err error) {
+	if len(text) > MaxValues/2 && estimateValues(text) > MaxValues {
+		return nil, &Error{Message: fmt.Sprintf("the document has more keys and values than the limit of %d", MaxValues)}
+	}
+	if root = parseSimple(text); root == nil {
+		if root, err = parseAny(text); err != nil {
+			return nil, err
+		}
+	}
+	if err := new(shape).check(root, 1, nil); err != nil {
+		return nil, err
+	}
+	return root, nil
+}
+
+// estimateValues counts from above the nodes that a text can hold, by its
+// punctuation alone: by the time the library could say, they are in memory.
+func estimateValues(text []byte) (n int) {
+	keyed := false // the entry has had its two nodes counted
+	for i, c := range text {
+		switch {
+		case (c == ':' || c == '?' || c == ',') && !keyed:
+			n, keyed = n+2, c != ','
+		case c == ',' || c == '\n':
+			keyed = false
+		case c == '[' || c == '{':
+			n, keyed = n+1, false
+		case c == '-' && (i+1 == len(text) || text[i+1] <= ' '):
+			n++
+		}
+	}
+	return n
+}
+
+func parseAny(text []byte) (*yaml.Node, error) {
 	loader, err := yaml.NewLoader(bytes.NewReader(text), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthFunc(checkDepth))))
 	if err != nil {
 		return nil, &Error{Message: err.Error()}
@@ -71,9 +108,6 @@ func Parse(text []byte) (*yaml.Node, error) {
 	if root == nil {
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1, Column: 1}, nil
 	}
-	if err := new(shape).check(root, 1, nil); err != nil {
-		return nil, err
-	}
 	return root, nil
 }
 
@@ -102,6 +136,7 @@ func loadError(text []byte, err error) *Error {
 	if from := load.ContextMark.Line; load.ContextMsg != "" && from > 0 && from != e.Line {
 		e.Message += fmt.Sprintf(" (%s from line %d)", load.ContextMsg, from)
 	}
+	e.Message += pasteSlip(text, e.Line)
 	return e
 }
 
@@ -144,6 +179,10 @@ func (s *shape) check(n *yaml.Node, depth int, via *yaml.Node) error {
 }
 
 func uniqueKeys(mapping *yaml.Node) error {
+	const few = 16 // keys that are quicker to compare than to index
+	if len(mapping.Content) <= 2*few && !repeatsKey(mapping) {
+		return nil
+	}
 	lines := make(map[string]int, len(mapping.Content)/2)
 	for i := 0; i < len(mapping.Content); i += 2 {
 		key := Resolve(mapping.Content[i])
@@ -156,4 +195,13 @@ func uniqueKeys(mapping *yaml.Node) error {
 		lines[key.Value] = key.Line
 	}
 	return nil
+}
+
+func repeatsKey(mapping *yaml.Node) bool {
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if keyIndex(mapping, Resolve(mapping.Content[i]).Value) != i {
+			return true
+		}
+	}
+	return false
 }

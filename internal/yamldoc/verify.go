@@ -1,6 +1,9 @@
 package yamldoc
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
+	"hash"
 	"slices"
 
 	"go.yaml.in/yaml/v4"
@@ -9,26 +12,37 @@ import (
 // maxRewrites bounds the parses that one call of Bytes may spend on mending.
 const maxRewrites = 4
 
+// maxMendable is the largest text of which two trees are held at once.
+const maxMendable = 1 << 20
+
+const unsafeLayout = "cannot edit this layout safely: "
+
 // Bytes returns the edited text. It parses the result and compares it with the
 // tree. Where they differ it writes the smallest enclosing value afresh, and
 // if that would cost a comment it fails instead: it never returns a text that
-// means something else.
+// means something else. The editor must not be used afterwards.
 func (e *Editor) Bytes() ([]byte, error) {
 	if len(e.opened) == 0 && isParsed(e.root) {
 		return e.text, nil
 	}
 	for attempt := 0; ; attempt++ {
 		text := e.splice()
-		got, err := Parse(text)
-		if err != nil {
-			return nil, &Error{Message: "cannot edit this layout safely: the result would fail at " + err.Error()}
+		var want []byte
+		if len(text) > maxMendable {
+			want, *e = meaning(e.root), Editor{}
 		}
-		if equal(e.root, got) {
+		got, err := Parse(text)
+		switch {
+		case err != nil:
+			return nil, &Error{Message: unsafeLayout + "the result would fail at " + err.Error()}
+		case want != nil && !slices.Equal(want, meaning(got)):
+			return nil, &Error{Message: unsafeLayout + "write it as plain keys and lists"}
+		case want != nil || equal(e.root, got):
 			return text, nil
 		}
 		slot := e.differing(&e.root, got)
 		if attempt == maxRewrites || !isParsed(*slot) || e.holdsComment(*slot) {
-			return nil, &Error{Line: (*slot).Line, Message: "cannot edit this layout safely: write it as plain keys and lists"}
+			return nil, &Error{Line: (*slot).Line, Message: unsafeLayout + "write it as plain keys and lists"}
 		}
 		e.unshare(*slot, true)
 		e.replace(slot, detach(*slot))
@@ -62,4 +76,24 @@ func equal(a, b *yaml.Node) bool {
 		return a.Tag == b.Tag && (a.Value == b.Value || IsNull(a))
 	}
 	return a.Kind == b.Kind && slices.EqualFunc(a.Content, b.Content, equal)
+}
+
+// meaning returns a digest that two values share if they are equal.
+func meaning(n *yaml.Node) []byte {
+	h := sha256.New()
+	writeMeaning(h, n, nil)
+	return h.Sum(nil)
+}
+
+func writeMeaning(h hash.Hash, n *yaml.Node, buf []byte) []byte {
+	n = Resolve(n)
+	buf = binary.AppendUvarint(append(buf[:0], byte(n.Kind)), uint64(len(n.Content)))
+	if n.Kind == yaml.ScalarNode && !IsNull(n) {
+		buf = append(binary.AppendUvarint(append(append(buf, n.Tag...), 0), uint64(len(n.Value))), n.Value...)
+	}
+	h.Write(append(buf, 0))
+	for _, child := range n.Content {
+		buf = writeMeaning(h, child, buf)
+	}
+	return buf
 }
