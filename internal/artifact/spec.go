@@ -198,14 +198,33 @@ func (s *Spec) statementEnd(i int) int {
 	for j := i + 1; j < len(s.Passages) && s.Passages[j].Start < p.Item.End; j++ {
 		next := &s.Passages[j]
 		if h, ok := s.criterionHead(next); ok && h.separator != "" || next.Level > 0 || next.Item == nil {
-			return end
+			return max(end, len(strings.TrimRight(s.Markdown.Source[:s.Markdown.Line(next.Start).Start], " \t\n")))
 		}
 		end = next.End()
 	}
-	return max(end, s.Markdown.Line(p.Item.End).End-trailingBlanks(s.Markdown.Text(s.Markdown.Line(p.Item.End))))
+	last := s.lastLine(p.Item)
+	return max(end, last.Start+len(strings.TrimRight(s.Markdown.Text(last), " \t")))
 }
 
-func trailingBlanks(s string) int { return len(s) - len(strings.TrimRight(s, " \t")) }
+// lastLine returns a list item's last line. If that closes a fence, it lies past the item's span.
+func (s *Spec) lastLine(item *markdown.Block) markdown.Span {
+	md, leaf := s.Markdown, item
+	for len(leaf.Children) > 0 {
+		leaf = leaf.Children[len(leaf.Children)-1]
+	}
+	last := md.Line(item.End)
+	if !leaf.Fenced || last.End == len(md.Source) {
+		return last
+	}
+	// A fence that is indented no deeper than the bullet opens a block after the item.
+	next := md.Line(last.End + 1)
+	fence := strings.TrimLeft(md.Text(next), "> \t")
+	indent := strings.ReplaceAll(strings.TrimSuffix(md.Text(next), fence), "\t", "    ")
+	if len(indent) > item.Start-md.Line(item.Start).Start && (strings.HasPrefix(fence, "```") || strings.HasPrefix(fence, "~~~")) {
+		return next
+	}
+	return last
+}
 
 // oneLine joins wrapped lines with a space, and leaves the spaces within a line alone.
 func oneLine(text string) string {

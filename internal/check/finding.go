@@ -44,6 +44,9 @@ func (s *subject) reportNode(n *yaml.Node, anchor, format string, args ...any) *
 // maxPerLine bounds the findings of one class on one line, since each is shown with that line.
 const maxPerLine = 20
 
+// maxPerFile bounds the findings of one class in one file. The last says how many more there are.
+const maxPerFile = 10_000
+
 // findings puts breaches in the order of the file and gives them their final form.
 func (c Checker) findings(s *subject, breaches []breach) []agc.Finding {
 	if len(breaches) == 0 {
@@ -53,16 +56,25 @@ func (c Checker) findings(s *subject, breaches []breach) []agc.Finding {
 	if s.doc != nil {
 		locate(s.doc.Markdown.Source, breaches)
 	}
-	findings := make([]agc.Finding, 0, len(breaches))
+	findings := make([]agc.Finding, 0, min(len(breaches), maxPerFile))
 	onLine, line := map[*Rule]int{}, 0
+	left, shown := map[*Rule]int{}, map[*Rule]int{}
+	for _, f := range breaches {
+		left[f.rule]++
+	}
 	for _, f := range breaches {
 		if f.line != line {
 			clear(onLine)
 			line = f.line
 		}
-		if onLine[f.rule]++; onLine[f.rule] <= maxPerLine || f.apart || s.doc == nil {
-			findings = append(findings, c.finding(s, f))
+		left[f.rule]--
+		if onLine[f.rule]++; shown[f.rule] == maxPerFile || onLine[f.rule] > maxPerLine && !f.apart && s.doc != nil {
+			continue
 		}
+		if shown[f.rule]++; shown[f.rule] == maxPerFile && left[f.rule] > 0 {
+			f.what += fmt.Sprintf(" (and %d more of this class)", left[f.rule])
+		}
+		findings = append(findings, c.finding(s, f))
 	}
 	return complete(findings)
 }

@@ -115,12 +115,6 @@ func Check(ctx context.Context, req Request) (*Result, error) {
 
 // runAll works on every core, and keeps the order of the units.
 func runAll(ctx context.Context, units []unit) (outcome, error) {
-	if len(units) > 1 {
-		// Parsing keeps almost nothing alive, so the collector would run after every
-		// few files. Pages that are never touched slow it down, and cost no memory.
-		ballast := make([]byte, 12<<20)
-		defer runtime.KeepAlive(ballast)
-	}
 	outcomes, errs := make([]outcome, len(units)), make([]error, len(units))
 	var next atomic.Int64
 	var workers sync.WaitGroup

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stile/stile/internal/acceptance"
 	"github.com/stile/stile/internal/artifact"
+	"github.com/stile/stile/internal/manifest"
 	"github.com/stile/stile/internal/textfile"
 )
 
@@ -77,7 +78,7 @@ func isFile(dir string, entry fs.DirEntry) bool {
 
 // isSkipped names the folders that hold templates, or other people's files.
 func isSkipped(name string) bool {
-	return name == contractsDir || name == "node_modules" || name == "vendor" || name[0] == '.' && name != defaultPrefix
+	return name == contractsDir || name == "node_modules" || name == "vendor" || name[0] == '.' && name != manifest.GatelineDir
 }
 
 // workItems lists the YAML files below a run's tasks folder, relative to the run's.

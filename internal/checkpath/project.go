@@ -1,7 +1,6 @@
 package checkpath
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,10 +14,7 @@ import (
 	"github.com/stile/stile/internal/textfile"
 )
 
-const (
-	contractsDir  = "contracts"
-	defaultPrefix = ".gateline"
-)
+const contractsDir = "contracts"
 
 // project is what a file's place says about how to check it.
 type project struct {
@@ -85,8 +81,9 @@ func (ps projects) find(dir string, has func(name string) bool) (*project, error
 			p.root = dir
 		}
 	}
-	if has(contractsDir) || has(defaultPrefix) {
-		templates, err := readContracts(filepath.Join(dir, layoutPrefix(dir), contractsDir))
+	if has(contractsDir) || has(manifest.GatelineDir) {
+		lock, _ := textfile.Read(filepath.Join(dir, manifest.LockFile))
+		templates, err := readContracts(filepath.Join(dir, manifest.LayoutRoot(lock), contractsDir))
 		if err != nil {
 			return nil, err
 		}
@@ -96,19 +93,6 @@ func (ps projects) find(dir string, has func(name string) bool) (*project, error
 	}
 	ps.known[dir] = &p
 	return &p, nil
-}
-
-// layoutPrefix returns the folder under which a Gateline repository keeps its contracts, or "".
-func layoutPrefix(dir string) string {
-	var lock struct{ Layout, Prefix string }
-	raw, err := textfile.Read(filepath.Join(dir, defaultPrefix, "framework-lock.json"))
-	if err != nil || json.Unmarshal(raw, &lock) != nil || lock.Layout != "prefixed" {
-		return ""
-	}
-	if filepath.IsLocal(lock.Prefix) {
-		return lock.Prefix
-	}
-	return defaultPrefix
 }
 
 func readContracts(dir string) (map[string][]byte, error) {

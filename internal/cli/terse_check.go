@@ -83,9 +83,6 @@ func (a *app) lintEach(paths []string, opts terse.Options, done func(int, terseI
 		}
 		return done(i, in, report)
 	}
-	// Little outlives one file, so the collector would run every few files. These
-	// pages are never touched, and only make it wait for more garbage.
-	defer runtime.KeepAlive(make([]byte, min(len(paths)<<16, 16<<20)))
 	errs := make([]error, len(paths))
 	var next atomic.Int64
 	var workers sync.WaitGroup

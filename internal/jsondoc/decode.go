@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/stile/stile/internal/fault"
@@ -37,14 +38,21 @@ func (d *Doc) Fill(target any) {
 }
 
 func (d *Doc) misfit(n *Node, path, format string, args ...any) {
+	d.breach(d.rule, n, path, format, args...)
+}
+
+func (d *Doc) breach(rule string, n *Node, path, format string, args ...any) {
 	name := "the document"
 	if path != "" {
 		name = path
 	}
-	d.add(n.Start, Problem{Path: path, Rule: d.rule, Message: name + " " + fmt.Sprintf(format, args...)})
+	d.add(n.Start, Problem{Path: path, Rule: rule, Message: name + " " + fmt.Sprintf(format, args...)})
 }
 
 func (d *Doc) decode(n *Node, path string, v reflect.Value, tag reflect.StructTag) {
+	if d.errors > maxProblems {
+		return
+	}
 	want := kindFor(v.Type())
 	if n.Kind != want {
 		d.misfit(n, path, "is %s, not %s", n.Kind, want)
@@ -89,7 +97,8 @@ func kindFor(t reflect.Type) Kind {
 }
 
 func minimum(tag reflect.StructTag, otherwise int) int {
-	if n, err := strconv.Atoi(tag.Get("min")); err == nil {
+	if text, ok := tag.Lookup("min"); ok {
+		n, _ := strconv.Atoi(text)
 		return n
 	}
 	return otherwise
@@ -128,38 +137,59 @@ func (d *Doc) array(n *Node, path string, v reflect.Value, tag reflect.StructTag
 }
 
 func (d *Doc) object(n *Node, path string, v reflect.Value, keyRule string) {
-	badKey := func(at *Node, format string, args ...any) {
-		d.misfit(at, path, format, args...)
-		d.problems[len(d.problems)-1].Rule = keyRule
-	}
-	known := fields(v, func(key string, required bool, field reflect.Value, tag reflect.StructTag) {
-		if member := n.Member(key); member != nil {
-			d.decode(member, path+"/"+key, field, tag)
-		} else if required {
-			badKey(n, "lacks the key %q", key)
+	fields, found := fieldsOf(v.Type()), 0
+	for _, f := range fields {
+		if member := n.Member(f.key); member != nil {
+			found++
+			d.decode(member, path+"/"+f.key, v.FieldByIndex(f.index), f.tag)
+		} else if f.required {
+			d.breach(keyRule, n, path, "lacks the key %q", f.key)
 		}
-	})
+	}
+	if found == len(n.Children) {
+		return
+	}
+	known := make([]string, len(fields))
+	for i, f := range fields {
+		known[i] = f.key
+	}
 	for _, member := range n.Children {
-		if !slices.Contains(known, member.Key) {
-			badKey(member, "has the unknown key %.40q%s", member.Key, fault.Suggest(member.Key, known))
+		if d.errors <= maxProblems && !slices.Contains(known, member.Key) {
+			d.breach(keyRule, member, path, "has the unknown key %.40q%s", member.Key, fault.Suggest(member.Key, known))
 		}
 	}
 }
 
-// fields visits a struct's fields, with those of an untagged embedded struct,
-// and returns their keys.
-func fields(v reflect.Value, visit func(key string, required bool, field reflect.Value, tag reflect.StructTag)) []string {
-	var keys []string
-	for spec, field := range v.Fields() {
+// field is a key of an object, and the place in a struct that takes its value.
+type field struct {
+	key      string
+	required bool
+	index    []int
+	tag      reflect.StructTag
+}
+
+// fieldsByType remembers the answers of fieldsOf, which never change.
+var fieldsByType sync.Map
+
+// fieldsOf lists a struct's fields, with those of an untagged embedded struct.
+func fieldsOf(t reflect.Type) []field {
+	if known, ok := fieldsByType.Load(t); ok {
+		return known.([]field)
+	}
+	var fields []field
+	for spec := range t.Fields() {
 		key, option, _ := strings.Cut(spec.Tag.Get("json"), ",")
-		if key == "" {
-			keys = append(keys, fields(field, visit)...)
+		if key != "" {
+			fields = append(fields, field{key, option == "", spec.Index, spec.Tag})
 			continue
 		}
-		keys = append(keys, key)
-		visit(key, option == "", field, spec.Tag)
+		for _, f := range fieldsOf(spec.Type) {
+			f.index = slices.Concat(spec.Index, f.index)
+			fields = append(fields, f)
+		}
 	}
-	return keys
+	fieldsByType.Store(t, fields)
+	return fields
 }
 
 // Declares reports whether data is a JSON object with the key at its top. It

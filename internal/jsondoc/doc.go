@@ -30,7 +30,13 @@ type Doc struct {
 	rule     string
 	problems []Problem
 	offsets  []int // of each problem
+	// Errors and warnings are bounded apart, so that no warning hides an error.
+	errors, warnings int
 }
+
+// maxProblems bounds what is recorded of one document: two bytes of it can hold
+// ten problems.
+const maxProblems = 1000
 
 // Open parses a document. Faults of syntax and shape count against rule.
 func Open(name string, data []byte, rule string) *Doc {
@@ -49,20 +55,26 @@ func (d *Doc) Errorf(rule, path, format string, args ...any) {
 
 // Warnf records a warning, which leaves the document valid.
 func (d *Doc) Warnf(rule, path, format string, args ...any) {
-	d.Errorf(rule, path, format, args...)
-	d.problems[len(d.problems)-1].Warning = true
+	d.add(d.offset(path), Problem{Path: path, Rule: rule, Message: fmt.Sprintf(format, args...), Warning: true})
 }
 
 func (d *Doc) add(offset int, p Problem) {
+	count := &d.errors
+	if p.Warning {
+		count = &d.warnings
+	}
+	if *count++; *count > maxProblems {
+		return
+	} else if *count == maxProblems {
+		p.Message += " (further problems are not listed)"
+	}
 	p.File, p.Path = d.name, cmp.Or(p.Path, "$")
 	d.problems = append(d.problems, p)
 	d.offsets = append(d.offsets, offset)
 }
 
 // Valid reports whether no error has been recorded.
-func (d *Doc) Valid() bool {
-	return !slices.ContainsFunc(d.problems, func(p Problem) bool { return !p.Warning })
-}
+func (d *Doc) Valid() bool { return d.errors == 0 }
 
 // offset returns where the value at path starts, or its nearest ancestor.
 func (d *Doc) offset(path string) int {

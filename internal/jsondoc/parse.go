@@ -17,6 +17,8 @@ import (
 const (
 	MaxSize  = 4 << 20
 	MaxDepth = 100
+	// MaxValues bounds memory, since a value of two bytes takes a hundred.
+	MaxValues = 400_000
 )
 
 // Kind is a JSON type, spelled as a message names it.
@@ -93,7 +95,7 @@ func Parse(data []byte) (*Node, error) {
 		return nil, &Error{Message: fmt.Sprintf("the document is over the limit of %d MiB", MaxSize>>20)}
 	}
 	body := bytes.TrimPrefix(data, []byte("\ufeff"))
-	p := parser{data: data, at: len(data) - len(body)}
+	p := parser{data: data, at: len(data) - len(body), room: MaxValues}
 	if !utf8.Valid(body) {
 		return nil, &Error{Message: "the document is not UTF-8"}
 	}
@@ -107,6 +109,7 @@ func Parse(data []byte) (*Node, error) {
 type parser struct {
 	data []byte
 	at   int
+	room int // for further values
 }
 
 func (p *parser) syntaxError(body []byte) error {
@@ -157,6 +160,9 @@ func (p *parser) skip() byte {
 
 func (p *parser) value(depth int) (*Node, error) {
 	first := p.skip()
+	if p.room--; p.room < 0 {
+		return nil, &Error{Offset: p.at, Message: fmt.Sprintf("the document has more values than the limit of %d", MaxValues)}
+	}
 	n := &Node{Start: p.at}
 	switch first {
 	case '{', '[':

@@ -28,7 +28,7 @@ func Of(v any) *Node {
 	if err != nil {
 		panic(err)
 	}
-	n, err := (&parser{data: data}).value(1)
+	n, err := (&parser{data: data, room: len(data)}).value(1)
 	if err != nil {
 		panic(err)
 	}

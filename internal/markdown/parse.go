@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -18,16 +19,16 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 	return parser.New(
 		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(
-			util.Prioritized(parser.NewSetextHeadingParser(), 100),
-			util.Prioritized(parser.NewThematicBreakParser(), 200),
-			util.Prioritized(depthLimited(parser.NewListParser()), 300),
-			util.Prioritized(parser.NewListItemParser(), 400),
-			util.Prioritized(parser.NewCodeBlockParser(), 500),
-			util.Prioritized(parser.NewATXHeadingParser(), 600),
-			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-			util.Prioritized(depthLimited(parser.NewBlockquoteParser()), 800),
-			util.Prioritized(parser.NewHTMLBlockParser(), 900),
-			util.Prioritized(parser.NewParagraphParser(), 1000),
+			util.Prioritized(count(parser.NewSetextHeadingParser()), 100),
+			util.Prioritized(count(parser.NewThematicBreakParser()), 200),
+			util.Prioritized(nest(parser.NewListParser()), 300),
+			util.Prioritized(count(parser.NewListItemParser()), 400),
+			util.Prioritized(count(parser.NewCodeBlockParser()), 500),
+			util.Prioritized(count(parser.NewATXHeadingParser()), 600),
+			util.Prioritized(count(parser.NewFencedCodeBlockParser()), 700),
+			util.Prioritized(nest(parser.NewBlockquoteParser()), 800),
+			util.Prioritized(count(parser.NewHTMLBlockParser()), 900),
+			util.Prioritized(count(parser.NewParagraphParser()), 1000),
 		),
 		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](skipInlines{}, 100)),
 		parser.WithParagraphTransformers(
@@ -74,19 +75,25 @@ func (linkDefinitions) Transform(p *ast.Paragraph, reader text.Reader, ctx parse
 
 // Parse reads UTF-8 text with LF line ends, as textfile.Decode gives it. Every
 // text is Markdown, so only a limit can stop it: see Document.Err.
-func Parse(input []byte) *Document {
-	d := &Document{}
+func Parse(input []byte) (d *Document) {
+	d = &Document{}
 	d.Source, d.spaces = plainSpaces(string(input))
 	d.lineStarts = sync.OnceValue(func() []int { return findLineStarts(d.Source) })
 	d.FrontMatter = frontMatter(d.Source)
 
+	used := &tally{lines: strings.Count(d.Source, "\n")}
+	if used.lines > MaxLines {
+		d.Err = fmt.Errorf("the text has more lines than the limit of %d", MaxLines)
+		return d
+	}
+
+	defer d.catchBreach()
 	ctx := parser.NewContext()
 	finish := func(root ast.Node) {
-		if d.Err = exceeded(ctx, d); d.Err == nil {
-			c := converter{source: d.Source, base: d.FrontMatter.End}
-			d.Blocks = c.children(root)
-		}
+		c := converter{source: d.Source, base: d.FrontMatter.End}
+		d.Blocks = c.children(root)
 	}
+	ctx.Set(tallyKey, used)
 	ctx.Set(finishKey, finish)
 	root := blockParser().ParseStringSource(d.Source[d.FrontMatter.End:], parser.WithContext(ctx))
 	if ctx.Get(finishKey) != nil { // the text has no inline content

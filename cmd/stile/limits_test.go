@@ -1,0 +1,96 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stile/stile/internal/corpus"
+	"github.com/stile/stile/internal/testenv"
+)
+
+const memoryCap = 512 << 20
+
+// capped runs the program, and requires that it ends by itself within the
+// memory cap. Its allowance of processor time is one that only a quadratic step
+// could use up.
+func capped(t *testing.T, dir string, args ...string) (output string, code int) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -t 120 && exec stile "$@"`, "sh"}, args...)...)
+	var out bytes.Buffer
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, &out
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+	t.Logf("%v of processor time, %d MB", cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime(), usage.Maxrss>>10)
+	if code = cmd.ProcessState.ExitCode(); code < 0 || code > 2 || strings.Contains(out.String(), "goroutine ") {
+		t.Fatalf("%v: %.2000s", cmd.ProcessState, &out)
+	}
+	if usage.Maxrss<<10 > memoryCap && !instrumented() {
+		t.Errorf("it used %d MB", usage.Maxrss>>10)
+	}
+	return out.String(), code
+}
+
+func tryExtremes(t *testing.T, extremes []corpus.Extreme) {
+	t.Helper()
+	for _, e := range extremes {
+		t.Run(e.Name, func(t *testing.T) {
+			dir := t.TempDir()
+			testenv.Write(t, dir, map[string]string{"plan.md": "", e.File: e.Text()})
+			out, code := capped(t, dir, e.Args...)
+			if e.Refusal == "" && strings.Contains(out, "the limit of") || e.Refusal != "" && (code == 0 || !strings.Contains(out, e.Refusal)) {
+				t.Errorf("exit code %d: %.500s", code, out)
+			}
+		})
+	}
+}
+
+func TestBeyondEachLimitIsRefused(t *testing.T) {
+	t.Parallel()
+	tryExtremes(t, corpus.Refused())
+}
+
+func needsHeavy(t *testing.T) {
+	t.Helper()
+	if os.Getenv("STILE_TEST_HEAVY") == "" || instrumented() {
+		t.Skip("takes about a minute; set STILE_TEST_HEAVY, without -race")
+	}
+}
+
+func TestWithinEachLimitFitsTheCap(t *testing.T) {
+	t.Parallel()
+	needsHeavy(t)
+	tryExtremes(t, corpus.Accepted())
+}
+
+func TestDecidingOnTheLongestStateFitsTheCap(t *testing.T) {
+	t.Parallel()
+	needsHeavy(t)
+	dir := testenv.Repo(t, nil)
+	testenv.Git(t, dir, "switch", "-qc", "run/r")
+	testenv.Write(t, dir, map[string]string{"runs/r/state.yaml": corpus.LongState(16<<20 - 1000)})
+	testenv.Git(t, dir, "add", ".")
+	testenv.Git(t, dir, "commit", "-qm", "Add a run")
+	testenv.Git(t, dir, "switch", "-q", "main")
+	if out, code := capped(t, dir, "pause", "r"); code != 0 {
+		t.Fatal(out)
+	}
+	if diff := testenv.Git(t, dir, "diff", "run/r^!", "--", "runs/r/state.yaml"); !strings.Contains(diff, "+phase: paused") || len(diff) > 1000 {
+		t.Errorf("the change is %.1000s", diff)
+	}
+}
+
+// instrumented reports whether the race detector is in the program, and so in its memory.
+func instrumented() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
