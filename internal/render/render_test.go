@@ -87,7 +87,9 @@ func TestColorOnlyWhenAsked(t *testing.T) {
 
 func TestExcerptOfALongLineShowsTheColumn(t *testing.T) {
 	t.Parallel()
-	got := excerpt([]byte(strings.Repeat("é", 5000)+"HERE"+strings.Repeat("x", 5000)), 5001)
+	file := source{text: []byte(strings.Repeat("é", 5000) + "HERE" + strings.Repeat("x", 5000)), starts: []int{0}}
+	file.excerpt(1, 9000)
+	got := file.excerpt(1, 5001)
 	if !strings.Contains(got, "éHEREx") || utf8.RuneCountInString(got) != excerptWidth+2 {
 		t.Error(got)
 	}

@@ -11,6 +11,28 @@ type source struct {
 	path   string
 	text   []byte
 	starts []int // the offset of each line
+	last   cursor
+}
+
+// cursor is a place on a line, in characters and in bytes.
+type cursor struct{ line, char, offset int }
+
+// seek returns the offset of a character within its line. It goes on from the
+// last one sought, so that many findings on one long line take linear time.
+func (s *source) seek(line, char int) int {
+	text, c := s.line(line), &s.last
+	if c.line != line {
+		*c = cursor{line: line}
+	}
+	for ; c.char > char; c.char-- {
+		_, size := utf8.DecodeLastRune(text[:c.offset])
+		c.offset -= size
+	}
+	for ; c.char < char && c.offset < len(text); c.char++ {
+		_, size := utf8.DecodeRune(text[c.offset:])
+		c.offset += size
+	}
+	return c.offset
 }
 
 // sources holds the file last asked for. Findings come grouped by file, so one

@@ -44,7 +44,7 @@ func writeText(w io.Writer, findings []agc.Finding, opts Options) {
 		number := strconv.Itoa(at.Line)
 		width := max(5, len(number)+1)
 		if at.Line > 0 {
-			if text := excerpt(files.get(at.Path).line(at.Line), at.Col); text != "" {
+			if text := files.get(at.Path).excerpt(at.Line, at.Col); text != "" {
 				fmt.Fprintf(w, "%s %s\n", paint(faint, fmt.Sprintf("%*s |", width, number)), text)
 			}
 		}
@@ -72,10 +72,11 @@ func place(location string, at agc.Location) string {
 }
 
 // excerpt is the part of a line around a column, safe to print.
-func excerpt(line []byte, col int) string {
+func (s *source) excerpt(number, col int) string {
+	line := s.line(number)
 	var before, after string
 	if utf8.RuneCount(line[:min(len(line), 4*excerptWidth+4)]) > excerptWidth && col > excerptWidth/2 {
-		line, before = line[runeOffset(line, col-1-excerptWidth/4):], "…"
+		line, before = line[s.seek(number, col-1-excerptWidth/4):], "…"
 	}
 	if end := runeOffset(line, excerptWidth); end < len(line) {
 		line, after = line[:end], "…"

@@ -130,7 +130,7 @@ func ParseSweep(raw []byte) (*Sweep, error) {
 		s.Ledger = r.ledger(yamldoc.Get(root, "ledger"))
 	}
 	if len(r.problems) > 0 {
-		return nil, fault.Refusedf("%s is malformed: %s", SweepFile, strings.Join(r.problems, "; "))
+		return nil, fault.Refusedf("%s is malformed: %w", SweepFile, r.problems)
 	}
 	if yamldoc.Get(root, "ledger") == nil {
 		job := Entry{At: s.At, Role: s.Role}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/manifest"
@@ -45,11 +44,7 @@ func items(s *snapshot.Snapshot, step next.Step, updated string) []Item {
 }
 
 // finish adds what no single run can know: whether the day's limit holds it.
-func (v *Viewer) finish(rows []*row) []Run {
-	today := next.DayUse{Day: next.Day(time.Now())}
-	for _, r := range rows {
-		today.Add(r.Today)
-	}
+func (v *Viewer) finish(rows []*row, today next.DayUse) []Run {
 	runs := make([]Run, len(rows))
 	for i, r := range rows {
 		runs[i] = *r.Run

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -80,10 +81,13 @@ func (v *Viewer) Runs(ctx context.Context) ([]Run, error) {
 		group.Go(func() error {
 			rows[i] = &row{Commit: place.Commit, OnDefault: place.Landed}
 			s, err := v.loader.Skim(loading, place)
-			if err == nil {
-				rows[i].fill(loading, s, v.Step(s), bases)
-			} else if !errors.Is(err, snapshot.ErrNoState) {
+			switch {
+			case errors.Is(err, snapshot.ErrNoState): // a sweep, which counts towards the day's limit
+				rows[i].Today = next.LastDay(v.store.Ledger(place))
+			case err != nil:
 				return err
+			default:
+				rows[i].fill(loading, s, v.Step(s), bases)
 			}
 			return nil
 		})
@@ -93,13 +97,15 @@ func (v *Viewer) Runs(ctx context.Context) ([]Run, error) {
 	}
 	c.dirty = c.dirty || len(c.Rows) != len(rows)
 	c.Rows = make(map[string]*row, len(rows))
+	today := next.DayUse{Day: next.Day(time.Now())}
 	for i, r := range rows {
 		c.Rows[places[i].Slug] = r
+		today.Add(r.Today)
 	}
 	rows = slices.DeleteFunc(rows, func(r *row) bool { return r.Run == nil })
 	c.dirty = measureLag(ctx, rows, bases) || c.dirty
 	c.save(v.store)
-	return v.finish(rows), nil
+	return v.finish(rows, today), nil
 }
 
 // Step returns what the engine would do next on a run.
