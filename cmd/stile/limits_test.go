@@ -23,9 +23,10 @@ const memoryCap = 512 << 20
 // could use up.
 func capped(t *testing.T, dir string, args ...string) (output string, code int) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -t 120 && exec stile "$@"`, "sh"}, args...)...)
+	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -t 60 && exec stile "$@"`, "sh"}, args...)...)
 	var out bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, &out
+	cmd.Env = append(testenv.Vars(t.TempDir()), "PATH="+os.Getenv("PATH"))
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)
 	}
@@ -45,9 +46,11 @@ func tryExtremes(t *testing.T, extremes []corpus.Extreme) {
 	for _, e := range extremes {
 		t.Run(e.Name, func(t *testing.T) {
 			dir := t.TempDir()
-			testenv.Write(t, dir, map[string]string{"plan.md": "", e.File: e.Text()})
+			if err := e.Write(dir); err != nil {
+				t.Fatal(err)
+			}
 			out, code := capped(t, dir, e.Args...)
-			if e.Refusal == "" && strings.Contains(out, "the limit of") || e.Refusal != "" && (code == 0 || !strings.Contains(out, e.Refusal)) {
+			if e.Refusal == "" && strings.Contains(out, "than the limit of") || e.Refusal != "" && (code == 0 || !strings.Contains(out, e.Refusal)) {
 				t.Errorf("exit code %d: %.500s", code, out)
 			}
 		})
@@ -75,12 +78,14 @@ func TestWithinEachLimitFitsTheCap(t *testing.T) {
 func TestDecidingOnTheLongestStateFitsTheCap(t *testing.T) {
 	t.Parallel()
 	needsHeavy(t)
-	dir := testenv.Repo(t, nil)
-	testenv.Git(t, dir, "switch", "-qc", "run/r")
+	dir := t.TempDir()
 	testenv.Write(t, dir, map[string]string{"runs/r/state.yaml": corpus.LongState(16<<20 - 1000)})
-	testenv.Git(t, dir, "add", ".")
-	testenv.Git(t, dir, "commit", "-qm", "Add a run")
-	testenv.Git(t, dir, "switch", "-q", "main")
+	for _, args := range []string{
+		"init -qb main", "config user.name Tester", "config user.email tester@example.test", "config commit.gpgsign false",
+		"commit -q --allow-empty -m Start", "switch -qc run/r", "add .", "commit -qm Stage", "switch -q main",
+	} {
+		testenv.Git(t, dir, strings.Fields(args)...)
+	}
 	if out, code := capped(t, dir, "pause", "r"); code != 0 {
 		t.Fatal(out)
 	}

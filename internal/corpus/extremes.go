@@ -1,7 +1,10 @@
 package corpus
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -13,6 +16,12 @@ type Extreme struct {
 	Text func() string
 	// Refusal is what the answer must say of the limit. It is "" for a file within the limits.
 	Refusal string
+}
+
+// Write puts the file into a folder, beside an artifact: a manifest is read only
+// where there is something to check.
+func (e Extreme) Write(dir string) error {
+	return errors.Join(os.WriteFile(filepath.Join(dir, "plan.md"), nil, 0o666), os.WriteFile(filepath.Join(dir, e.File), []byte(e.Text()), 0o666))
 }
 
 const (
