@@ -34,6 +34,10 @@ type WorkerOptions struct {
 // FleetMain is [Main] for stile-fleet.
 func FleetMain(ctx context.Context, args []string, streams Streams, fleet Fleet) int {
 	a := &app{Streams: streams}
+	return a.execute(ctx, a.fleetRoot(fleet), args)
+}
+
+func (a *app) fleetRoot(fleet Fleet) *cobra.Command {
 	root := a.program("stile-fleet", "Run Stile's jobs on many machines, through Temporal",
 		`Run Stile's jobs on many machines. "up" is the engine and the gatehouse, and each
 "worker" runs jobs in a clone of its own. Everything else is done with stile.
@@ -42,7 +46,7 @@ Temporal is found as its own command finds it: by TEMPORAL_ADDRESS,
 TEMPORAL_NAMESPACE, TEMPORAL_API_KEY and TEMPORAL_TLS_*, or by the profile
 TEMPORAL_PROFILE of temporal.toml. The default is localhost:7233.`)
 	root.AddCommand(a.fleetUpCommand(fleet), a.workerCommand(fleet))
-	return a.execute(ctx, root, args)
+	return root
 }
 
 func (a *app) fleetUpCommand(fleet Fleet) *cobra.Command {

@@ -47,9 +47,9 @@ func (s *Service) awaited(ctx context.Context, id string) bool {
 }
 
 func (s *Service) ended(ctx context.Context, id string) bool {
-	described, err := s.client.DescribeWorkflowExecution(ctx, id, "")
+	described, err := s.client.DescribeWorkflow(ctx, id, "")
 	if err != nil {
 		return is[*serviceerror.NotFound](err)
 	}
-	return described.GetWorkflowExecutionInfo().GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING
+	return described.Status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING
 }

@@ -42,11 +42,14 @@ func (w *watcher) watch(ctx, wanted context.Context) {
 
 // look mirrors where the job is, and tells the person what is amiss.
 func (w *watcher) look(ctx context.Context) {
-	described, err := w.client.DescribeWorkflowExecution(ctx, w.id, "")
-	if outage(err) && ctx.Err() == nil {
-		w.say(true, "Temporal does not answer; the job goes on when it does")
+	described, err := w.client.DescribeWorkflow(ctx, w.id, "")
+	if err != nil {
+		if outage(err) && ctx.Err() == nil {
+			w.say(true, "Temporal does not answer; the job goes on when it does")
+		}
+		return
 	}
-	for _, attempt := range described.GetPendingActivities() {
+	for _, attempt := range described.RawResponse.GetPendingActivities() {
 		var spent progress
 		if converter.GetDefaultDataConverter().FromPayloads(attempt.GetHeartbeatDetails(), &spent) == nil {
 			w.mirror.Spent(spent.Usage)
