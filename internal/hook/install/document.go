@@ -74,7 +74,8 @@ func (d *document) append(parent *jsondoc.Node, key string, value any) string {
 		step = strings.TrimPrefix(d.indentAt(first), d.indentAt(d.root.Start))
 	}
 	outer := d.indentAt(parent.Start)
-	lead, encoded := "", []byte(nil)
+	var lead string
+	var encoded []byte
 	if step == "" {
 		encoded, _ = json.Marshal(value) // plain data always encodes
 	} else {
