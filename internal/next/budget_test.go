@@ -30,7 +30,7 @@ func TestEstimatesAreLearntFromKnownCostsOnly(t *testing.T) {
 func TestADayCountsItsOwnJobsAndThoseStillRunning(t *testing.T) {
 	t.Parallel()
 	use := next.LastDay(ledger)
-	if want := (next.DayUse{Day: "2026-03-02", USD: 4 + 50 + 9 + 3, Jobs: 4}); use != want {
+	if want := (next.DayUse{Day: "2026-03-02", USD: 4 + 50 + 9 + 4, Jobs: 4}); use != want {
 		t.Fatalf("got %+v, want %+v", use, want)
 	}
 	use.Add(next.DayUse{Day: "2026-03-01", USD: 1000, Jobs: 1000})
@@ -39,8 +39,8 @@ func TestADayCountsItsOwnJobsAndThoseStillRunning(t *testing.T) {
 		forbids bool
 	}{
 		{manifest.Manifest{}, false},
-		{manifest.Manifest{DailyBudgetUSD: 67}, false},
-		{manifest.Manifest{DailyBudgetUSD: 66.5}, true},
+		{manifest.Manifest{DailyBudgetUSD: 68}, false},
+		{manifest.Manifest{DailyBudgetUSD: 67.5}, true},
 		{manifest.Manifest{DailyBudgetUSD: 1, Billing: manifest.Subscription}, false},
 		{manifest.Manifest{DailyJobs: 5}, false},
 		{manifest.Manifest{DailyJobs: 4}, true},
