@@ -31,7 +31,7 @@ func (e *Engine) newSpec(id, commit string) job.Spec {
 	m := store.Manifest
 	return job.Spec{
 		ID: id, Commit: commit, Base: commit, Copy: m.Copy, RunsDir: store.Layout.RunsDir, Sandbox: m.Sandbox,
-		Timeout: m.Timeout, CheckTimeout: m.CheckTimeout, Backoff: m.Backoff,
+		Timeout: m.Timeout, CheckTimeout: m.CheckTimeout, Backoff: m.Backoff, Withheld: strings.Fields(m.Repair.Provider.TokenEnv),
 	}
 }
 
