@@ -64,6 +64,9 @@ func (p *fileParser) field(e *Entry, name, anchor string, n *yaml.Node) {
 	switch name {
 	case "run":
 		e.Run = p.text(n, anchor)
+		if program, _, _ := strings.Cut(e.Run, " "); strings.ContainsRune(program, '\u00a0') {
+			p.errorf(n, anchor, "%s has a no-break space after its program's name, as pasted text does; type a plain one", anchor)
+		}
 	case "preview":
 		if e.Preview = p.text(n, anchor); n.ShortTag() == "!!bool" {
 			p.errorf(n, anchor, "%s is the command that runs a gate in preview mode, not a switch", anchor)

@@ -66,12 +66,16 @@ the analyst at G0, the architect at G1, the implementers at G2 and ops at G3.`,
 			if refusal.Gate, err = state.ParseGate(strings.ToUpper(args[1])); err != nil {
 				return nil, "", err
 			}
-			s, err = desk.Decline(ctx, refusal)
-			done = fmt.Sprintf("%s declined by %s", refusal.Gate, desk.Person.Name)
-			if err == nil && refusal.Gate == state.G1 && s.State.Profile == state.Patch {
-				done += `; a patch run has no architect, so change its brief with "stile edit" or close it`
+			if s, err = desk.Decline(ctx, refusal); err != nil {
+				return nil, "", err
 			}
-			return s, done, err
+			switch done = fmt.Sprintf("%s declined by %s", refusal.Gate, desk.Person.Name); {
+			case refusal.Gate == state.G2:
+				done += recipients(s)
+			case refusal.Gate == state.G1 && s.State.Profile == state.Patch:
+				done += noArchitect
+			}
+			return s, done, nil
 		}),
 	}
 	flags := cmd.Flags()

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -9,6 +11,21 @@ import (
 	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/state"
 )
+
+const noArchitect = `; a patch run has no architect, so change its brief or its checks with "stile edit"`
+
+// recipients says which tasks a run's last decision has sent back, where it has
+// several: each of them costs a job and a review.
+func recipients(s *snapshot.Snapshot) string {
+	switch tasks := s.Decisions[len(s.Decisions)-1].Tasks; {
+	case len(s.State.Tasks) < 2:
+		return ""
+	case len(tasks) == 0:
+		return fmt.Sprintf(", for all %d tasks (--task names fewer)", len(s.State.Tasks))
+	default:
+		return ", for " + strings.Join(tasks, ", ")
+	}
+}
 
 func (a *app) reviseCommand() *cobra.Command {
 	var r decision.Revision
@@ -27,8 +44,16 @@ criteria come through unchanged stays complete, and is not paid for again.`,
 			if r.Profile, err = parseIf(profile, state.ParseProfile); err != nil {
 				return nil, "", err
 			}
-			s, err = desk.Revise(ctx, r)
-			return s, "sent back to " + to, err
+			if s, err = desk.Revise(ctx, r); err != nil {
+				return nil, "", err
+			}
+			switch done = "sent back to " + to; {
+			case r.To == state.PhaseImplement:
+				done += recipients(s)
+			case r.To == state.PhasePlan && s.State.Profile == state.Patch:
+				done += noArchitect
+			}
+			return s, done, nil
 		}),
 	}
 	flags := cmd.Flags()

@@ -84,7 +84,7 @@ func proof(c view.Proof) []cell {
 		case c.PassedBefore:
 			line = cell{line.text + ", as it did before any work", yellow}
 		}
-		if lines = append(lines, line); result.Blocks() {
+		if lines = append(lines, line); result.Blocks() && strings.TrimSpace(result.Output) != "" {
 			output := strings.Split(strings.TrimSpace(result.Output), "\n")
 			for _, text := range output[max(len(output)-5, 0):] {
 				lines = append(lines, cell{text: "│ " + text})

@@ -91,6 +91,10 @@ func (d *Desk) Edit(ctx context.Context, c Correction) (*snapshot.Snapshot, erro
 		if artifact.KindOf(name) != "" || name == snapshot.AcceptanceFile {
 			content, _ = w.s.Checker.Fix(w.s.Run.Path(name), plainText(content))
 			was = plainText(was)
+			// It is what a failed command leaves, and would drop every check without a word.
+			if len(bytes.TrimSpace(content)) == 0 && len(was) > 0 {
+				return fault.Refusedf("the new text of %s is empty, so it was not written", name)
+			}
 		}
 		if w.s.Has(name) && bytes.Equal(content, was) {
 			return errNothing

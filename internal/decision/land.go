@@ -110,8 +110,7 @@ func (w *draft) landable(ctx context.Context) (base record.Branch, local string,
 	case w.st.Phase != state.PhaseDone:
 		return base, "", fault.Refusedf(`%s is not done; "stile inbox" shows what it waits for`, slug)
 	}
-	base.Name = cmp.Or(w.st.Base.Ref, w.store.Default.Name)
-	if base.Commit, err = w.store.Tip(ctx, base.Name); err == nil && base.Commit == "" {
+	if base, err = w.store.BaseBranch(ctx, w.st.Base); err == nil && base.Commit == "" {
 		err = fault.Refusedf(`%s was started from %s, which is no branch here; "git merge %s" lands it where you are`, slug, base.Name, w.s.Run.Branch)
 	}
 	if err != nil {

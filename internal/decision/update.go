@@ -38,6 +38,10 @@ func (d *Desk) Update(ctx context.Context, slug string, check Checker) (u Update
 		if err != nil {
 			return err
 		}
+		// A base that is gone has been replaced by the default branch.
+		if tip, _ := w.store.Tip(ctx, u.Base); tip == "" && onto == w.store.Default.Commit {
+			u.Base = w.store.Default.Name
+		}
 		if u.Current, err = w.store.Repo.IsAncestor(ctx, onto, w.s.Run.Commit); err != nil || u.Current {
 			return cmp.Or(err, errNothing)
 		}
@@ -85,6 +89,9 @@ func (w *draft) assign(base string, conflicts []string) error {
 	if byHand || owner == "" {
 		return fault.Refusedf(`%s conflicts with the run in %s, which no implementer may resolve; merge it by hand after "stile checkout %s"`,
 			base, strings.Join(conflicts, ", "), w.s.Run.Slug)
+	}
+	if last := w.s.Last(func(snapshot.Decision) bool { return true }); last != nil && last.Onto == w.line.Onto && last.Ledger == w.line.Ledger && slices.Equal(last.Paths, conflicts) {
+		return errNothing // they have been assigned, and no job has started since
 	}
 	w.line.Paths, w.line.Tasks = conflicts, []string{owner}
 	w.follow = w.st.Phase != state.PhasePaused && !snapshot.Before(w.s.WorkPhase(), state.PhaseImplement)

@@ -36,8 +36,12 @@ func Propose(ctx context.Context, store *record.Store, slug string) (p Proposal,
 	if err != nil {
 		return p, err
 	}
-	base := s.State.Base.Ref
-	if base == "" || record.IsObjectID(base) {
+	into, err := store.BaseBranch(ctx, s.State.Base)
+	if err != nil {
+		return p, err
+	}
+	base := into.Name
+	if into.Commit == "" {
 		base = store.Default.Name
 	}
 	// The branch may have gained commits on the forge, or been merged there.

@@ -129,6 +129,22 @@ func (s *Store) BaseTip(ctx context.Context, base state.Base) (string, error) {
 	return s.Default.Commit, nil
 }
 
+// BaseBranch returns the branch that a run is to be merged into: its base, or the
+// default branch once that has taken in a base which is gone or was no branch.
+// With neither, the branch has no commit.
+func (s *Store) BaseBranch(ctx context.Context, base state.Base) (Branch, error) {
+	if base.Ref == "" {
+		return s.Default, nil
+	}
+	if tip, err := s.Tip(ctx, base.Ref); err != nil || tip != "" {
+		return Branch{base.Ref, tip}, err
+	}
+	if merged, _ := s.Repo.IsAncestor(ctx, base.Commit, s.Default.Commit); merged {
+		return s.Default, nil
+	}
+	return Branch{Name: base.Ref}, nil
+}
+
 // Templates returns the contracts of a commit, over the built-in ones.
 func (s *Store) Templates(commit string) (template.Set, error) {
 	id, err := s.Repo.Lookup(commit + ":" + s.Layout.ContractsDir)
