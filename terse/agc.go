@@ -12,19 +12,30 @@ func Gate() agc.Gate {
 	return agc.Gate{ID: "stile-terse", Kind: agc.Deterministic, Version: strconv.Itoa(Version)}
 }
 
-// AGC returns findings in the text at path, ready for [agc.NewResponse].
+// maxPerRule bounds a response: its findings take a hundred times their text.
+const maxPerRule = 10_000
+
+// AGC returns findings in the text at path, ready for [agc.NewResponse]. It stops
+// at 10,000 of one rule, and the last of those says so.
 func AGC(path string, findings []Finding) []agc.Finding {
-	converted := make([]agc.Finding, len(findings))
-	for i, f := range findings {
-		about := f.Rule.Explain()
-		converted[i] = agc.Finding{
+	converted := make([]agc.Finding, 0, min(len(findings), maxPerRule))
+	seen := map[Rule]int{}
+	for _, f := range findings {
+		if seen[f.Rule]++; seen[f.Rule] > maxPerRule {
+			continue
+		}
+		about, more := f.Rule.Explain(), ""
+		if seen[f.Rule] == maxPerRule {
+			more = " (further findings of this rule are not listed)"
+		}
+		converted = append(converted, agc.Finding{
 			Class:    f.Rule.Class(),
 			Location: agc.Location{Path: path, Line: f.Line, Col: f.Col, Anchor: f.anchor()}.String(),
-			What:     about.What + ": " + f.Excerpt,
+			What:     about.What + ": " + f.Excerpt + more,
 			Why:      about.Why,
 			Severity: agc.Blocking,
 			Remedy:   agc.Remedy{Kind: agc.RemedyDelegate, Role: "author"},
-		}
+		})
 	}
 	return converted
 }

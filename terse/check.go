@@ -27,6 +27,10 @@ func Check(text string, opts Options) (Report, error) {
 		return Report{}, err
 	}
 	c := &checker{document: d, Options: opts}
+	if opts.Kind.dropsGrammar() {
+		const bytesPerHit = 24 // in ordinary prose
+		c.hits = make([]hit, 0, len(text)/bytesPerHit)
+	}
 	c.hideExempt()
 	c.checkProse()
 	c.checkNoise()

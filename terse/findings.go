@@ -23,34 +23,54 @@ func (d *document) findings(hits []hit) []Finding {
 		return nil
 	}
 	slices.SortFunc(hits, func(a, b hit) int { return a.offset - b.offset })
-	findings := make([]Finding, len(hits))
+	findings := make([]Finding, 0, len(hits)/2+1)
 	// Counting on from the hit before keeps many hits on one long line linear.
 	at, line, col := 0, 1, 1
-	for i, h := range hits {
-		findings[i] = Finding{Rule: h.rule, Excerpt: excerpt(h.excerpt)}
-		if h.offset == whole {
-			continue
+	for len(hits) > 0 {
+		from, end := len(findings), d.lineEnd(hits[0].offset)
+		for ; len(hits) > 0 && hits[0].offset <= end; hits = hits[1:] {
+			h := hits[0]
+			f := Finding{Rule: h.rule, Excerpt: excerpt(h.excerpt)}
+			// Most repeats go here, before they cost a place in the sort.
+			const recent = 8
+			if slices.ContainsFunc(findings[max(from, len(findings)-recent):], f.repeats) {
+				continue
+			}
+			if h.offset != whole {
+				passed := d.src[at:h.offset]
+				if n := strings.Count(passed, "\n"); n > 0 {
+					line, col, passed = line+n, 1, passed[strings.LastIndexByte(passed, '\n')+1:]
+				}
+				at, col = h.offset, col+utf8.RuneCountInString(passed)
+				f.Line, f.Col = line, col
+			}
+			findings = append(findings, f)
 		}
-		passed := d.src[at:h.offset]
-		if n := strings.Count(passed, "\n"); n > 0 {
-			line, col, passed = line+n, 1, passed[strings.LastIndexByte(passed, '\n')+1:]
-		}
-		at, col = h.offset, col+utf8.RuneCountInString(passed)
-		findings[i].Line, findings[i].Col = line, col
+		slices.SortFunc(findings[from:], compareOnLine)
+		findings = findings[:from+len(slices.CompactFunc(findings[from:], Finding.repeats))]
 	}
-	order := func(a, b Finding) int {
-		if a.Rule != b.Rule {
-			return cmp.Compare(a.Rule, b.Rule)
-		}
+	return findings
+}
+
+// lineEnd returns the last offset of the line that holds an offset.
+func (d *document) lineEnd(offset int) int {
+	if offset == whole {
+		return whole
+	}
+	return d.md.Line(offset).End
+}
+
+// repeats reports whether two findings on one line say the same.
+func (f Finding) repeats(other Finding) bool {
+	return f.Excerpt == other.Excerpt && f.Rule == other.Rule
+}
+
+func compareOnLine(a, b Finding) int {
+	switch {
+	case a.Rule != b.Rule:
+		return cmp.Compare(a.Rule, b.Rule)
+	case a.Excerpt != b.Excerpt:
 		return strings.Compare(a.Excerpt, b.Excerpt)
 	}
-	for rest := findings; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && rest[n].Line == rest[0].Line {
-			n++
-		}
-		slices.SortFunc(rest[:n], func(a, b Finding) int { return cmp.Or(order(a, b), a.Col-b.Col) })
-		rest = rest[n:]
-	}
-	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.Line == b.Line && order(a, b) == 0 })
+	return a.Col - b.Col
 }

@@ -8,6 +8,9 @@ import (
 // checkGrammar applies C9 to f. It tries the word, the word without its
 // punctuation ("w.e"), and the parts between it ("done,we").
 func (s *proseScan) checkGrammar(f *field) {
+	if f.plain && s.lexicon[f.node].grammar == "" {
+		return
+	}
 	word, found := f.folded, []string{s.lexicon[f.node].grammar}
 	if !f.plain {
 		word = trimToAlnum(word)

@@ -2,6 +2,7 @@ package terse
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -30,6 +31,9 @@ func (c *checker) quoted(line span, offset int) bool {
 }
 
 func findQuotations(text string, at int) []span {
+	if rest := text[at:]; !strings.Contains(rest, `"`) && !strings.Contains(rest, "'") && !strings.Contains(rest, "“") && !strings.Contains(rest, "‘") {
+		return nil
+	}
 	var spans []span
 	// A quote without a closer is not searched for again, which keeps this linear.
 	unclosed := map[bool]bool{}

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"runtime/debug"
@@ -18,13 +17,24 @@ import (
 
 const memoryCap = 512 << 20
 
+// head keeps the start of an output. A child's peak of memory is never below
+// that of its parent, which therefore must stay small.
+type head struct{ strings.Builder }
+
+func (h *head) Write(p []byte) (int, error) {
+	if h.Len() < 1<<20 {
+		h.Builder.Write(p)
+	}
+	return len(p), nil
+}
+
 // capped runs the program, and requires that it ends by itself within the
 // memory cap. Its allowance of processor time is one that only a quadratic step
 // could use up.
 func capped(t *testing.T, dir string, args ...string) (output string, code int) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -t 60 && exec stile "$@"`, "sh"}, args...)...)
-	var out bytes.Buffer
+	var out head
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, &out
 	cmd.Env = append(testenv.Vars(t.TempDir()), "PATH="+os.Getenv("PATH"))
 	if err := cmd.Run(); cmd.ProcessState == nil {

@@ -119,7 +119,7 @@ func (a *app) lintForPeople(paths []string, opts terse.Options) error {
 		response := agc.Response{Findings: terse.AGC(in.name, shown)}
 		err := render.Write(p, render.Text, response, render.Options{Source: func(string) []byte { return in.text }, Color: color})
 		if more := p.findings - len(shown); more > 0 {
-			fmt.Fprintf(p, "%s: %d more findings of these rules (--format json lists all)\n", render.Line(in.name), more)
+			fmt.Fprintf(p, "%s: %d more findings of these rules (--format json lists them)\n", render.Line(in.name), more)
 		}
 		return err
 	})

@@ -36,7 +36,7 @@ type Doc struct {
 
 // maxProblems bounds what is recorded of one document: two bytes of it can hold
 // ten problems.
-const maxProblems = 1000
+const maxProblems = 10_000
 
 // Open parses a document. Faults of syntax and shape count against rule.
 func Open(name string, data []byte, rule string) *Doc {

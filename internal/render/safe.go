@@ -14,7 +14,7 @@ import (
 func Safe(text string) string {
 	var out strings.Builder
 	copied := 0
-	for i := 0; i < len(text); {
+	for i := printable(text); i < len(text); {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		invalid := r == utf8.RuneError && size == 1
 		if invalid || harmful(r) {
@@ -41,6 +41,9 @@ func Safe(text string) string {
 // Line is [Safe] on one line: the lines of text are trimmed and joined by a
 // space, and a tab becomes a space.
 func Line(text string) string {
+	if printable(text) == len(text) {
+		return strings.TrimSpace(text)
+	}
 	parts := strings.FieldsFunc(Safe(text), func(r rune) bool { return r == '\n' || r == '\t' })
 	kept := parts[:0]
 	for _, part := range parts {
@@ -49,6 +52,15 @@ func Line(text string) string {
 		}
 	}
 	return strings.Join(kept, " ")
+}
+
+// printable returns how many bytes of printable ASCII a text starts with.
+func printable(text string) int {
+	n := 0
+	for n < len(text) && ' ' <= text[n] && text[n] <= '~' {
+		n++
+	}
+	return n
 }
 
 func harmful(r rune) bool {

@@ -50,9 +50,10 @@ func (s *sources) get(path string) *source {
 	if s.read != nil {
 		file.text = bytes.TrimPrefix(s.read(path), []byte("\ufeff"))
 	}
-	for i, b := range file.text {
-		if b == '\n' {
-			file.starts = append(file.starts, i+1)
+	at := 0
+	for line := range bytes.Lines(file.text) {
+		if at += len(line); line[len(line)-1] == '\n' {
+			file.starts = append(file.starts, at)
 		}
 	}
 	s.last = file

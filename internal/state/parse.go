@@ -177,15 +177,14 @@ func (r *reader) list(path yamldoc.Path, n *yaml.Node) []*yaml.Node {
 }
 
 func (r *reader) ledger(n *yaml.Node) []Entry {
-	var ledger []Entry
+	entries := slices.DeleteFunc(slices.Clone(r.list(yamldoc.Path{"budget", "ledger"}, n)), func(item *yaml.Node) bool { return !isEntry(item) })
+	ledger := slices.Grow([]Entry(nil), len(entries))
 	var e Entry
 	fields := e.fields()
-	for _, item := range r.list(yamldoc.Path{"budget", "ledger"}, n) {
-		if isEntry(item) {
-			e = Entry{}
-			readLeniently(item, fields)
-			ledger = append(ledger, e)
-		}
+	for _, item := range entries {
+		e = Entry{}
+		readLeniently(item, fields)
+		ledger = append(ledger, e)
 	}
 	return ledger
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
@@ -48,7 +49,9 @@ func Parse(text []byte) (root *yaml.Node, err error) {
 	if len(text) > MaxValues/2 && estimateValues(text) > MaxValues {
 		return nil, &Error{Message: fmt.Sprintf("the document has more keys and values than the limit of %d", MaxValues)}
 	}
+	makeRoom(text)
 	if root = parseSimple(text); root == nil {
+		makeRoom(text)
 		if root, err = parseAny(text); err != nil {
 			return nil, err
 		}
@@ -57,6 +60,15 @@ func Parse(text []byte) (root *yaml.Node, err error) {
 		return nil, err
 	}
 	return root, nil
+}
+
+// makeRoom collects garbage before a large text is parsed. Its tree takes
+// hundreds of megabytes, and would otherwise grow beside the one just dropped.
+func makeRoom(text []byte) {
+	const large = 4 << 20
+	if len(text) > large {
+		runtime.GC()
+	}
 }
 
 // estimateValues counts from above the nodes that a text can hold, by its
