@@ -25,7 +25,7 @@ func (a *app) demoCommand() *cobra.Command {
 are scripted, so it needs no account and costs nothing. The commits, the checks
 and the gates are real.
 
-With --web it makes a dozen runs, each at a different stop, and serves the
+With --web it plays a run to each kind of stop, and serves the
 gatehouse on them beside an engine.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -146,7 +146,9 @@ func (a agent) review(ctx context.Context) error {
 	commit, _ := shell(ctx, "git rev-parse --short HEAD")
 	if earlier, err := os.ReadFile(a.artifact); err == nil {
 		later := text("reviewer/later.md")
-		if a.isFaulted() && a.round == "2" {
+		if a.slug == stubbornRun {
+			later = text("reviewer/stands.md")
+		} else if a.isFaulted() && a.round == "2" {
 			later += text("reviewer/resolved.md")
 		}
 		return a.fill(string(earlier)+later, "{commit}", commit)
@@ -157,6 +159,8 @@ func (a agent) review(ctx context.Context) error {
 			return err
 		}
 		return a.fill(text("reviewer/findings.md"), "{commit}", commit)
+	case a.slug == stubbornRun:
+		return a.fill(text("reviewer/objection.md"), "{commit}", commit)
 	case a.inPatch():
 		return a.fill(text("reviewer/approval.md"), "{commit}", commit, "{traced}", "The note was read through.", "{row}", "intent | `notes/"+a.slug+".md:1` | the note names the intent")
 	case a.task == "01-count":

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/stile/stile/internal/decision"
 	"github.com/stile/stile/internal/engine"
+	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/job"
 	"github.com/stile/stile/internal/next"
 	"github.com/stile/stile/internal/record"
@@ -21,8 +23,12 @@ import (
 const (
 	extendedRun = "log-pages"  // the reviewer finds a case that no criterion lists
 	sloppyRun   = "help-pages" // the analyst never gets the spec right
+	stubbornRun = "sort-note"  // the reviewer is never satisfied
 	slowRun     = "usage-note" // the implementer takes its time
 )
+
+// brokenRun has a state.yaml that someone has spoilt by hand.
+const brokenRun = "hex-numbers"
 
 // part is one run of the demo's portfolio. It is agreed to until it reaches its
 // stop, a gate or a kind of item, or with none until it is done.
@@ -46,6 +52,8 @@ func parts() []part {
 		{slug: sloppyRun, title: "Show the help one screen at a time", profile: state.Standard, stop: string(next.KindEscalation)},
 		{slug: "shell-note", title: "Say which shells the library supports"},
 		{slug: "tab-note", title: "Explain how tabs are numbered", budgetUSD: 0.01, stop: string(next.KindEscalation)},
+		{slug: stubbornRun, title: "Explain the order of numbered lines", stop: string(next.KindRoundCap)},
+		{slug: brokenRun, title: "Number lines in hexadecimal", stop: string(next.KindStaged)},
 		{slug: "blank-lines", title: "Leave blank lines unnumbered", stop: string(next.KindStaged)},
 		{slug: "roman-numerals", title: "Number lines in Roman numerals", stop: "G1", then: closeAsObsolete},
 		{slug: "wide-numbers", title: "Pad line numbers to one width", stop: "G1", then: declineAndHold},
@@ -87,7 +95,21 @@ func Populate(ctx context.Context, store *record.Store) error {
 			}
 		}
 	}
-	return nil
+	return spoil(ctx, store, desk.Person)
+}
+
+func spoil(ctx context.Context, store *record.Store, by git.Identity) error {
+	run, err := store.Find(ctx, brokenRun)
+	if err != nil {
+		return err
+	}
+	change := record.Change{Message: "Start the run by hand", Author: by}
+	raw, err := store.Repo.ReadFile(run.Commit, run.Path(record.StateFile))
+	if err == nil {
+		change.Put(run.Path(record.StateFile), bytes.Replace(raw, []byte("phase: paused"), []byte("phase: started"), 1))
+		_, err = store.Write(ctx, run, change)
+	}
+	return err
 }
 
 func (p part) begin(ctx context.Context, desk *decision.Desk) error {

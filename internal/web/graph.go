@@ -8,8 +8,8 @@ import (
 
 // The size of a task's box, and the room between two, in pixels.
 const (
-	nodeWidth, nodeHeight = 216, 68
-	columnGap, rowGap     = 44, 12
+	nodeWidth, nodeHeight = 228, 68
+	columnGap, rowGap     = 64, 12
 )
 
 // graph is a drawing of tasks, each to the right of all that it depends on.
