@@ -2,13 +2,14 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/decision"
-	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/next"
 	"github.com/stile/stile/internal/record"
 	"github.com/stile/stile/internal/render"
 	"github.com/stile/stile/internal/snapshot"
@@ -17,21 +18,17 @@ import (
 )
 
 // find loads the run that the path names. It may be malformed.
-func (v *visit) find() (*snapshot.Snapshot, error) {
-	s, err := v.viewer.Find(v.Context(), v.PathValue("slug"))
-	if err != nil {
-		return nil, orMissing(err)
-	}
-	v.run = v.viewer.Detail(v.Context(), s)
-	return s, nil
-}
+func (v *visit) find() (*snapshot.Snapshot, error) { return v.load(v.viewer.Find) }
 
-func (v *visit) readable() (*snapshot.Snapshot, error) {
-	s, err := v.find()
-	if err == nil && s.Problem != "" {
-		return nil, fault.Refusedf("%s is malformed: %s", s.Run.Slug, s.Problem)
+// readable is find for a view that a malformed run does not have.
+func (v *visit) readable() (*snapshot.Snapshot, error) { return v.load(v.viewer.Readable) }
+
+func (v *visit) load(find func(context.Context, string) (*snapshot.Snapshot, error)) (*snapshot.Snapshot, error) {
+	s, err := find(v.Context(), v.PathValue("slug"))
+	if err == nil {
+		v.run = v.viewer.Detail(v.Context(), s)
 	}
-	return s, err
+	return s, orMissing(err)
 }
 
 func (v *visit) detail() (*view.Detail, error) {
@@ -57,6 +54,8 @@ type packet struct {
 	Files   []string        `json:"files"`
 	Stale   *changes        `json:"-"`
 	Diff    *changes        `json:"-"`
+	// Written says that no file is yet to come, so that there is something to decline.
+	Written bool `json:"-"`
 }
 
 func (v *visit) packet() (p packet, err error) {
@@ -75,6 +74,7 @@ func (v *visit) packet() (p packet, err error) {
 	if isAPI(v.Request) {
 		return p, nil
 	}
+	p.Written = next.Missing(s, gate) == ""
 	p.arrange()
 	if p.Difference != "" {
 		files, err := view.ParsePatch(strings.NewReader(p.Difference))

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -78,6 +79,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		Handler: s.guard.protect(s.routes()), ReadHeaderTimeout: patience, IdleTimeout: time.Minute,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
+	dropSilent(server)
 	changes := s.store.Watch(ctx)
 	group.Go(func() error {
 		s.hub.run(ctx, changes)
@@ -95,4 +97,25 @@ func (s *Server) Serve(ctx context.Context) error {
 		return nil
 	})
 	return group.Wait()
+}
+
+// dropSilent has a shutdown close the connections that a browser opened ahead
+// of need, for which it would otherwise wait five seconds.
+func dropSilent(server *http.Server) {
+	var mu sync.Mutex
+	silent := map[net.Conn]bool{}
+	server.ConnState = func(conn net.Conn, state http.ConnState) {
+		mu.Lock()
+		defer mu.Unlock()
+		if delete(silent, conn); state == http.StateNew {
+			silent[conn] = true
+		}
+	}
+	server.RegisterOnShutdown(func() {
+		mu.Lock()
+		defer mu.Unlock()
+		for conn := range silent {
+			conn.Close()
+		}
+	})
 }

@@ -4,7 +4,7 @@
 // An element with data-own is the script's and is left alone. So is one whose
 // data-content is unchanged.
 
-const readersOwn = new Set(["open", "data-armed", "aria-busy"]);
+const readersOwn = new Set(["open", "data-armed", "aria-busy", "tabindex"]);
 
 export function morph(old, next) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
@@ -21,17 +21,14 @@ export function morph(old, next) {
   morphChildren(old, next);
 }
 
-// A form's id is read as an attribute, which a field of that name cannot hide.
-const idOf = (node) => node.getAttribute?.("id") ?? "";
-
 function morphChildren(old, next) {
   // Children pair up by id, or else in order among those of their kind.
-  const kind = (node) => `${node.nodeName}#${idOf(node)}${node.hasAttribute?.("data-own") ? " " + node.className : ""}`;
+  const kind = (node) => `${node.nodeName}#${node.id ?? ""}${node.hasAttribute?.("data-own") ? " " + node.className : ""}`;
   const spare = Map.groupBy([...old.childNodes].reverse(), kind);
   const pairs = [...next.childNodes].map((child) => [spare.get(kind(child))?.pop(), child]);
   for (const unpaired of spare.values()) unpaired.forEach((node) => node.remove());
 
-  // Moving an element would take its focus away, so text makes way for it.
+  // Moving an element would take its focus away, so the others make way for it.
   let at = old.firstChild;
   for (const [kept, child] of pairs) {
     if (!kept) {
