@@ -7,13 +7,11 @@ import (
 	"github.com/stile/stile/internal/manifest"
 )
 
-const lockFile = ".gateline/framework-lock.json"
-
 // Guards reports whether a path is, holds or lies in something that governs
 // runs: their records, the contracts or the manifest. No job may change those
 // as code.
 func (l Layout) Guards(path string) bool {
-	guarded := []string{l.RunsDir, l.ContractsDir, lockFile, manifest.File, manifest.LocalFile, manifest.StandardsFile, manifest.RoutingFile}
+	guarded := []string{l.RunsDir, l.ContractsDir, manifest.LockFile, manifest.File, manifest.LocalFile, manifest.StandardsFile, manifest.RoutingFile}
 	return slices.ContainsFunc(guarded, func(g string) bool { return Touches(path, g) })
 }
 

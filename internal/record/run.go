@@ -180,18 +180,6 @@ func (s *Store) Find(ctx context.Context, slug string) (Run, error) {
 	return Run{}, fault.Usagef(`no run named %q; "stile status" lists the runs`, slug)
 }
 
-// Files lists the run's files, by path within its folder.
-func (s *Store) Files(run Run) ([]git.Entry, error) {
-	if run.Folder == "" {
-		found, err := s.Repo.Stat([]string{run.Commit + ":" + run.Dir})
-		if err != nil || found[0].Type != "tree" {
-			return nil, err
-		}
-		run.Folder = found[0].ID
-	}
-	return s.Repo.Files(run.Folder)
-}
-
 // History returns the commits that touched the run's folder, oldest first.
 func (s *Store) History(ctx context.Context, run Run) ([]git.Commit, error) {
 	return s.Repo.Log(ctx, "--reverse", "--topo-order", run.Commit, "--", ":(literal)"+run.Dir)

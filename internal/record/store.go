@@ -5,7 +5,6 @@ package record
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"path"
@@ -143,21 +142,13 @@ func (s *Store) newer(ctx context.Context, local, remote string) (string, error)
 // layout honours Gateline's lock file, which may put runs and contracts under
 // a prefix. A missing or broken lock means the root.
 func (s *Store) layout(m *manifest.Manifest) (Layout, error) {
-	var lock struct{ Layout, Prefix string }
+	root := ""
 	if s.Default.Commit != "" {
-		raw, err := s.Repo.ReadFile(s.Default.Commit, lockFile)
+		lock, err := s.Repo.ReadFile(s.Default.Commit, manifest.LockFile)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return Layout{}, err
 		}
-		if json.Unmarshal(raw, &lock) != nil {
-			lock.Layout = ""
-		}
-	}
-	root := ""
-	if lock.Layout == "prefixed" {
-		if root = path.Clean(lock.Prefix); root == "." || !fs.ValidPath(root) {
-			root = ".gateline"
-		}
+		root = manifest.LayoutRoot(lock)
 	}
 	l := Layout{path.Join(root, "runs"), path.Join(root, "contracts"), "run/"}
 	if m.RunsDir != "" {

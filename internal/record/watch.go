@@ -40,7 +40,7 @@ func (s *Store) Watch(ctx context.Context) <-chan struct{} {
 				if quiet == nil && s.movesRef(event.Name) {
 					quiet = time.After(settle)
 				}
-			case <-faults:
+			case <-faults: //nolint:errcheck // whatever it was, a change may have been missed
 				quiet = time.After(settle)
 			case <-tick:
 				quiet = time.After(0)
