@@ -63,3 +63,11 @@ func (p *person) sh(code int, line string, patterns ...string) string {
 	}
 	return strings.TrimSpace(string(out))
 }
+
+// thorough leaves a slow test to CI, where nothing is skipped, and to whoever asks for it.
+func thorough(t *testing.T) {
+	t.Helper()
+	if os.Getenv("STILE_TEST_NO_SKIP")+os.Getenv("STILE_TEST_HEAVY") == "" {
+		t.Skip("takes some seconds; set STILE_TEST_HEAVY")
+	}
+}

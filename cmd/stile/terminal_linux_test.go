@@ -67,8 +67,12 @@ func TestTerminalTakesARunToDone(t *testing.T) {
 }
 
 func TestTerminalAsksAboutEachKindOfStop(t *testing.T) {
+	thorough(t)
 	t.Parallel()
-	p := newPerson(t, map[string]string{"stile.yaml": "runner: test\nrunners: {test: {command: [agent]}}\n"})
+	p := newPerson(t, map[string]string{"stile.yaml": `runner: test
+runners: {test: {command: [agent]}}
+test: if [ -f slow ]; then echo $$ > "$AGENT_DIR/check"; exec sleep 600; fi
+`})
 	testenv.Write(t, p.agent, map[string]string{
 		"implementer-1.sh": `printf 'verdict: escalate\nopen: tabs or spaces?\n'`,
 		"reviewer-1.sh":    "agent review request-changes none",
@@ -101,9 +105,19 @@ func TestTerminalAsksAboutEachKindOfStop(t *testing.T) {
 	s.see(`✓ .*reviewer`)
 	s.answer(gatePrompt, "a")
 	s.exit(0)
+
+	// Ctrl-C ends the checks of a landing, and the landing with them.
+	p.sh(0, "touch slow && git add slow && git commit -qm 'Slow the tests down'")
+	s = p.sit("stile land line")
+	p.sh(0, `until [ -s "$AGENT_DIR/check" ]; do sleep 0.05; done`)
+	s.press("\x03")
+	s.see("interrupted; nothing was changed")
+	s.exit(1)
+	p.sh(0, `! kill -0 "$(cat "$AGENT_DIR/check")" && git log -1 --format=%s`, "^Slow the tests down")
 }
 
 func TestTerminalDemoAsksAtEachGate(t *testing.T) {
+	thorough(t)
 	t.Parallel()
 	s := newPerson(t, nil).sit("stile demo")
 	s.see("Its agents are scripted")
