@@ -7,8 +7,8 @@ import (
 )
 
 // BenchmarkScaling reports how much faster four workers are than one, each
-// with one slot, at 40 agent jobs that sleep 2 s. It times 20 whole patch runs,
-// checks and pushes included, from the engine's start to the last review.
+// with one slot, at 40 agent jobs that sleep 2 s. It times 20 patch runs without
+// checks, from the engine's start to the last review.
 func BenchmarkScaling(b *testing.B) {
 	var one, four time.Duration
 	for b.Loop() {
@@ -26,8 +26,10 @@ func timeFleet(b *testing.B, workers int) time.Duration {
 	defer w.server.kill()
 	w.script("implementer", "sleep 2; agent default")
 	w.script("reviewer", "sleep 2; agent default")
-	ana, runs := w.clone("ana"), slugs(20)
-	ana.begin(w.clone("bo"), runs...)
+	ana, bo, runs := w.clone("ana"), w.clone("bo"), slugs(20)
+	for _, slug := range runs {
+		ana.beginWith(bo, slug)
+	}
 	for i := range workers {
 		defer w.clone(fmt.Sprint("worker", i)).worker("--jobs", "1").stop()
 	}

@@ -165,10 +165,15 @@ func (c *clone) write(name, text string) { testenv.Write(c, c.dir, map[string]st
 func (c *clone) begin(approver *clone, slugs ...string) {
 	c.Helper()
 	for _, slug := range slugs {
-		c.run("stile", "new", "write the file", "--slug", slug, "--check", "test -s "+slug+".txt", "--surface", slug+".txt")
-		c.run("stile", "arm", slug)
-		approver.run("stile", "approve", slug, "G1")
+		c.beginWith(approver, slug, "--check", "test -s "+slug+".txt")
 	}
+}
+
+func (c *clone) beginWith(approver *clone, slug string, flags ...string) {
+	c.Helper()
+	c.run("stile", append([]string{"new", "write the file", "--slug", slug, "--surface", slug + ".txt"}, flags...)...)
+	c.run("stile", "arm", slug)
+	approver.run("stile", "approve", slug, "G1")
 }
 
 // finish passes G2 of a run once that is due, and audits its record.
