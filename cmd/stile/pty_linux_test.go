@@ -88,7 +88,8 @@ func (t *terminal) press(keys string) {
 // exit waits for the program's end, and requires its exit code.
 func (t *terminal) exit(code int) {
 	t.t.Helper()
-	for t.read() == nil {
+	for open := true; open; {
+		open = t.read() == nil
 	}
 	t.master.Close()
 	if _ = t.cmd.Wait(); t.cmd.ProcessState.ExitCode() != code {
