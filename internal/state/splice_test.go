@@ -17,7 +17,7 @@ const now = "2026-05-01T12:00:00.000Z"
 var awkward = []string{
 	"Ann Lee", "Zoë O'Neil", "- dash", "--flag", "two\nlines", "cr\rlf\r\n", "line\u2028sep", "next\u0085line", "\x1b[31mred", "bidi\u202eflip",
 	"[brackets]", "{a: b}", "a, b", "a # b", "key: value", `"quoted"`, `"`, `back\slash`, " padded ", "yes", "null", "123", "2026-01-01",
-	"Eve [burden: heavy-correction]", "Eve and held (x)", "Jo (Work)", "a) b", "x by y", "a + b", "a → b", "a — b", "phase", "G1 re-opened",
+	"Tester [burden: heavy-correction]", "Tester and held (x)", "Jo (Work)", "a) b", "x by y", "a + b", "a → b", "a — b", "phase", "G1 re-opened",
 }
 
 func splice(tb testing.TB, text string, change func(*State)) string {
