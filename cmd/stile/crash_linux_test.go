@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"flag"
 	"math/rand/v2"
 	"os"
@@ -19,13 +18,8 @@ import (
 
 var kills = flag.Int("kills", 1, "how often, at least, TestKilledEngineEndsInTheSameTree kills the engine")
 
-// machine is a repository with the scripted agent, for tests that need to
-// signal the real program.
-type machine struct {
-	*testing.T
-	dir, agents string
-	env         []string
-}
+// machine is a person's, with agents that report on their own processes.
+type machine struct{ *person }
 
 // watchful is an agent that leaves a child outside its process group, and notes
 // it if an earlier agent of its job, or that child, is still there.
@@ -39,45 +33,17 @@ echo $$ $! >> $mine
 
 func newMachine(t *testing.T, scripts map[string]string) machine {
 	t.Helper()
-	root := t.TempDir()
-	m := machine{T: t, dir: filepath.Join(root, "repo"), agents: filepath.Join(root, "agent")}
-	stile, err := exec.LookPath("stile")
-	if err == nil {
-		err = testenv.MakeHome(filepath.Join(root, "home"))
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	m.env = append(testenv.Vars(filepath.Join(root, "home")), "AGENT_DIR="+m.agents, "AGENT_TASKS=01-a 02-b 03-c::01-a",
-		"PATH="+filepath.Dir(stile)+string(os.PathListSeparator)+testenv.Tools(t))
-	testenv.Write(t, m.agents, scripts)
-	testenv.Write(t, m.dir, map[string]string{"stile.yaml": "runner: test\nrunners: {test: {command: [agent]}}\nbudget_usd: 1000\ntest: \"true\"\n"})
-	m.do("git", "init", "-q", "-b", "main")
-	m.do("git", "add", "-A")
-	m.do("git", "commit", "-q", "-m", "Start")
-	return m
-}
-
-func (m machine) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Env = m.dir, m.env
-	return cmd
-}
-
-func (m machine) do(args ...string) string {
-	m.Helper()
-	out, err := m.command(args...).CombinedOutput()
-	if err != nil {
-		m.Fatalf("%s: %v\n%s", strings.Join(args, " "), err, out)
-	}
-	return string(out)
+	p := newPerson(t, map[string]string{"stile.yaml": "runner: test\nrunners: {test: {command: [agent]}}\nbudget_usd: 1000\ntest: \"true\"\n"})
+	p.env = append(p.env, "AGENT_TASKS=01-a 02-b 03-c::01-a")
+	testenv.Write(t, p.agent, scripts)
+	return machine{p}
 }
 
 func (m machine) state() *state.State {
-	m.Helper()
-	st, err := state.Parse([]byte(m.do("git", "show", "run/a:runs/a/state.yaml")))
+	m.t.Helper()
+	st, err := state.Parse([]byte(m.sh(0, "git show run/a:runs/a/state.yaml")))
 	if err != nil {
-		m.Fatal(err)
+		m.t.Fatal(err)
 	}
 	return st
 }
@@ -90,25 +56,25 @@ func await(holds func() bool) {
 }
 
 func (m machine) has(name string) bool {
-	_, err := os.Stat(filepath.Join(m.agents, name))
+	_, err := os.Stat(filepath.Join(m.agent, name))
 	return err == nil
 }
 
 // survivors fails the test if any agent, or any child of one, is alive or ever ran twice at once.
 func (m machine) survivors() {
-	m.Helper()
-	if twice, _ := os.ReadFile(filepath.Join(m.agents, "twice")); len(twice) > 0 {
-		m.Errorf("two agents worked on one job:\n%s", twice)
+	m.t.Helper()
+	if twice, _ := os.ReadFile(filepath.Join(m.agent, "twice")); len(twice) > 0 {
+		m.t.Errorf("two agents worked on one job:\n%s", twice)
 	}
-	lists, _ := filepath.Glob(filepath.Join(m.agents, "pids-*"))
+	lists, _ := filepath.Glob(filepath.Join(m.agent, "pids-*"))
 	if len(lists) == 0 {
-		m.Error("no agent ran")
+		m.t.Error("no agent ran")
 	}
 	for _, list := range lists {
 		pids, _ := os.ReadFile(list)
 		for pid := range strings.FieldsSeq(string(pids)) {
-			if environ, _ := os.ReadFile("/proc/" + pid + "/environ"); bytes.Contains(environ, []byte("AGENT_DIR="+m.agents)) {
-				m.Errorf("process %s of %s is still running", pid, filepath.Base(list))
+			if environ, _ := os.ReadFile("/proc/" + pid + "/environ"); bytes.Contains(environ, []byte("AGENT_DIR="+m.agent)) {
+				m.t.Errorf("process %s of %s is still running", pid, filepath.Base(list))
 			}
 		}
 	}
@@ -121,12 +87,12 @@ func finishRun(t *testing.T, delay func() time.Duration) (code string, killed in
 		"implementer.sh": watchful + "agent default\n",
 		"reviewer.sh":    watchful + "if [ $STILE_TASK$STILE_ROUND = 02-b1 ]; then agent review request-changes defect; else agent default; fi\n",
 	})
-	m.do("stile", "new", "write files", "--slug", "a", "--profile", "full")
-	m.do("stile", "arm", "a")
+	m.sh(0, "stile new 'write files' --slug a --profile full")
+	m.sh(0, "stile arm a")
 	for _, gate := range state.Full.Gates() {
 		for {
 			var said bytes.Buffer
-			cmd := m.command("stile", "run", "a")
+			cmd := m.command("exec stile run a")
 			cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &said, &said, time.Millisecond
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)
@@ -142,14 +108,14 @@ func finishRun(t *testing.T, delay func() time.Duration) (code string, killed in
 			}
 			killed++
 		}
-		m.do("stile", "approve", "a", string(gate))
+		m.sh(0, "stile approve a "+string(gate))
 	}
 	if st := m.state(); st.Phase != state.PhaseDone || len(st.Escalations) > 0 {
 		t.Errorf("the run ended in %s, with %d escalations", st.Phase, len(st.Escalations))
 	}
 	m.survivors()
-	m.do("git", "fsck", "--strict")
-	return m.do("sh", "-c", "git ls-tree -r run/a | grep -v runs/"), killed
+	m.sh(0, "git fsck --strict")
+	return m.sh(0, "git ls-tree -r run/a | grep -v runs/"), killed
 }
 
 func TestKilledEngineEndsInTheSameTree(t *testing.T) {
@@ -173,17 +139,16 @@ func TestUpDrainsThenEndsJobs(t *testing.T) {
 	const waits = "touch $AGENT_DIR/$STILE_ROLE-started\nwhile [ ! -f $AGENT_DIR/$STILE_ROLE-may-end ]; do sleep 0.05; done\nagent default\n"
 	m := newMachine(t, map[string]string{"implementer.sh": watchful + waits, "reviewer.sh": watchful + waits})
 	up := func() (cmd *exec.Cmd, said func(string) func() bool) {
-		log, err := os.CreateTemp(m.agents, "said")
+		log, err := os.CreateTemp(m.agent, "said")
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer log.Close()
-		cmd = m.command("stile", "up", "--no-open", "--port", "0")
+		cmd = m.command("exec stile up --no-open --port 0")
 		cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, &syscall.SysProcAttr{Setpgid: true}
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
-		t.Cleanup(func() { _ = cmd.Process.Kill() })
 		return cmd, func(text string) func() bool {
 			return func() bool {
 				all, _ := os.ReadFile(log.Name())
@@ -199,16 +164,14 @@ func TestUpDrainsThenEndsJobs(t *testing.T) {
 
 	engine, said := up()
 	await(said("engine is up"))
-	m.do("stile", "new", "write a file", "--slug", "a")
-	m.do("stile", "arm", "a")
-	m.do("stile", "approve", "a", "G1")
+	m.sh(0, "stile new 'write a file' --slug a")
+	m.sh(0, "stile arm a")
+	m.sh(0, "stile approve a G1")
 	await(func() bool { return m.has("implementer-started") })
-	if exit, ok := errors.AsType[*exec.ExitError](m.command("stile", "run", "a").Run()); !ok || exit.ExitCode() != 1 {
-		t.Errorf("a second engine ended with %v, want a refusal", exit)
-	}
+	m.sh(1, "stile run a", "another engine is running")
 	interrupt(engine)
 	await(said("finishing the running jobs"))
-	testenv.Write(t, m.agents, map[string]string{"implementer-may-end": "now"})
+	testenv.Write(t, m.agent, map[string]string{"implementer-may-end": "now"})
 	if err := engine.Wait(); err != nil {
 		t.Fatal(err)
 	}

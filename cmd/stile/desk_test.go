@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,11 +15,7 @@ import (
 )
 
 // A desk is a repository in which a person drives an agent by hand.
-type desk struct {
-	t   *testing.T
-	dir string
-	env []string
-}
+type desk struct{ *person }
 
 // outcome is what a program did.
 type outcome struct {
@@ -28,18 +25,9 @@ type outcome struct {
 
 func newDesk(t *testing.T, files map[string]string) *desk {
 	t.Helper()
-	top, err := filepath.EvalSymlinks(t.TempDir())
-	stile, missing := exec.LookPath("stile")
-	home := filepath.Join(top, "home")
-	if err := errors.Join(err, missing, testenv.MakeHome(home)); err != nil {
-		t.Fatal(err)
-	}
-	d := &desk{t, filepath.Join(top, "my repo"), append(testenv.Vars(home),
-		"PATH="+filepath.Dir(stile)+string(os.PathListSeparator)+testenv.Tools(t), "AGENT_DIR="+filepath.Join(top, "agent"))}
-	d.write("README", "A project.\n")
-	testenv.Write(t, d.dir, files)
-	d.sh("git init -q -b main && git add -A && git commit -q -m Start")
-	return d
+	all := map[string]string{"README": "A project.\n"}
+	maps.Copy(all, files)
+	return &desk{newPersonIn(t, "my repo", all)}
 }
 
 // The contract of the one task of [newRunDesk], which page.txt meets by holding anything.

@@ -24,16 +24,18 @@ type person struct {
 // newPerson returns a person in a new repository that has the files on main.
 func newPerson(t *testing.T, files map[string]string) *person {
 	t.Helper()
-	stile, err := exec.LookPath("stile")
-	if err != nil {
-		t.Fatal(err)
-	}
-	root := t.TempDir()
+	return newPersonIn(t, "repo", files)
+}
+
+func newPersonIn(t *testing.T, folder string, files map[string]string) *person {
+	t.Helper()
+	stile, missing := exec.LookPath("stile")
+	root, err := filepath.EvalSymlinks(t.TempDir())
 	home := filepath.Join(root, "home")
-	if err := errors.Join(testenv.MakeHome(home), os.Mkdir(filepath.Join(root, "repo"), 0o777)); err != nil {
+	if err := errors.Join(missing, err, testenv.MakeHome(home), os.Mkdir(filepath.Join(root, folder), 0o777)); err != nil {
 		t.Fatal(err)
 	}
-	p := &person{t: t, dir: filepath.Join(root, "repo"), agent: filepath.Join(root, "agent")}
+	p := &person{t: t, dir: filepath.Join(root, folder), agent: filepath.Join(root, "agent")}
 	p.env = append(testenv.Vars(home), "TMPDIR="+root, "AGENT_DIR="+p.agent,
 		"PATH="+filepath.Dir(stile)+string(os.PathListSeparator)+testenv.Tools(t))
 	testenv.Write(t, p.dir, files)

@@ -1,7 +1,6 @@
 package checkpath
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -72,34 +71,8 @@ func (p *project) repair(file string, kind artifact.Kind, raw []byte) ([]byte, [
 	if len(applied) == 0 {
 		return raw, nil, nil
 	}
-	if err := replace(file, fixed); err != nil {
+	if err := textfile.Replace(file, fixed, 0o644); err != nil {
 		return nil, nil, fmt.Errorf("repair %s: %w", file, err)
 	}
 	return fixed, applied, nil
-}
-
-// replace gives a file new content in one step, so that a full disk loses
-// nothing. It writes through a link, and keeps the file's mode.
-func replace(file string, content []byte) error {
-	file, err := filepath.EvalSymlinks(file)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(file)
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() || info.Mode()&0o200 == 0 {
-		return errors.New("it is not a writable file")
-	}
-	temp, err := os.CreateTemp(filepath.Dir(file), ".stile-fix-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(content)
-	if err = errors.Join(err, temp.Chmod(info.Mode().Perm()), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), file)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stile/stile/aac"
 	"github.com/stile/stile/internal/accept"
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/textfile"
 )
 
 func (a *app) acceptCICommand() *cobra.Command {
@@ -49,7 +50,7 @@ A condition has no job. The jobs do not need Stile.`,
 			if err := os.MkdirAll(filepath.Dir(output), 0o777); err != nil {
 				return err
 			}
-			return os.WriteFile(output, workflow, 0o666)
+			return textfile.Replace(output, workflow, 0o644)
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of standard output")

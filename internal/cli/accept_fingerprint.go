@@ -10,6 +10,7 @@ import (
 
 	"github.com/stile/stile/aac"
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/textfile"
 )
 
 func (a *app) acceptFingerprintCommand() *cobra.Command {
@@ -44,7 +45,7 @@ Once others hold a contract, a change of fingerprint also needs a new revision n
 			if dryRun || args[0] == "-" || bytes.Equal(refreshed, contract.Data) {
 				return nil
 			}
-			if err := os.WriteFile(args[0], format.Encode(refreshed), 0o666); err != nil {
+			if err := textfile.Replace(args[0], format.Encode(refreshed), 0o644); err != nil {
 				return err
 			}
 			fmt.Fprintf(a.Err, "updated %s\n", args[0])

@@ -68,10 +68,7 @@ func (c call) remember(change func(*memory)) error {
 	m := c.recall()
 	change(&m)
 	raw, _ := json.Marshal(m) // strings and numbers always encode
-	if err := os.WriteFile(file+".new", raw, 0o644); err != nil {
-		return err
-	}
-	return os.Rename(file+".new", file)
+	return textfile.Replace(file, raw, 0o644)
 }
 
 func forgetOld(dir string) {

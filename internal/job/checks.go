@@ -5,11 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
+	"github.com/stile/stile/internal/evidence"
 	"github.com/stile/stile/internal/proc"
 	"github.com/stile/stile/internal/workspace"
 )
+
+// maxKept bounds what a result holds of a command's output.
+const maxKept = 64 << 10
 
 const (
 	maxCheckOutput = 64 << 20
@@ -75,8 +80,8 @@ func (c CheckResult) mayBeFlaky() bool {
 // command runs a command line once. With no time to linger, its children are no fault.
 func (e *execution) command(ctx context.Context, check Check, linger time.Duration) (CheckResult, error) {
 	fmt.Fprintf(e.log(), "$ %s\n", check.Run)
-	var kept headAndTail
-	output := io.MultiWriter(&kept, e.log())
+	kept := evidence.NewCapture(maxKept)
+	output := io.MultiWriter(kept, e.log())
 	exit, err := proc.Run(ctx, proc.Command{
 		Argv: proc.Shell(check.Run), Dir: e.ws.Dir, Env: e.ws.Env(), Stdout: output, Stderr: output,
 		Timeout: e.spec.CheckTimeout, MaxOutput: maxCheckOutput, Linger: linger,
@@ -95,7 +100,8 @@ func (e *execution) command(ctx context.Context, check Check, linger time.Durati
 	} else if !result.Passed() {
 		fmt.Fprintf(e.log(), "stile: the command %s\n", e.describe(result))
 	}
-	result.Output = kept.String()
+	// JSON needs valid UTF-8.
+	result.Output = strings.ToValidUTF8(string(kept.Bytes()), "?")
 	return result, nil
 }
 

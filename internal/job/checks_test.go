@@ -56,7 +56,7 @@ func TestLongOutputKeepsBothEnds(t *testing.T) {
 	repo := newRepo(t)
 	result := execute(t, repo, job.Spec{ID: "fix/checks", Commit: "main", Checks: []job.Check{{Run: `printf '\377\0'; seq 100000`}}})
 	got := result.Checks[0].Output
-	if !strings.HasPrefix(got, "?\x001\n2\n") || !strings.HasSuffix(got, "99999\n100000\n") || !strings.Contains(got, "\n[523425 bytes left out]\n") {
+	if !strings.HasPrefix(got, "?\x001\n2\n") || !strings.HasSuffix(got, "99999\n100000\n") || !strings.Contains(got, "\n[... 523425 bytes left out ...]\n") {
 		t.Errorf("kept %d bytes: %.40q", len(got), got)
 	}
 }

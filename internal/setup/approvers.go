@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -121,7 +119,7 @@ func AddApprover(ctx context.Context, store *record.Store, req NewApprover) (App
 	if raw, err = appendApprover(raw, entry); err != nil {
 		return Approver{}, false, fmt.Errorf("edit %s: %w", manifest.File, err)
 	}
-	return added, true, replace(path, raw)
+	return added, true, textfile.Replace(path, raw, 0o644)
 }
 
 func resolveApprover(ctx context.Context, store *record.Store, req NewApprover) (manifest.Approver, error) {
@@ -191,29 +189,4 @@ func appendApprover(raw []byte, a manifest.Approver) ([]byte, error) {
 		return nil, err
 	}
 	return format.Encode(text), nil
-}
-
-// replace writes a file so that a crash leaves the old content or the new. It
-// keeps the file's permissions, and writes through a link.
-func replace(path string, data []byte) error {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return os.WriteFile(path, data, 0o666)
-	}
-	if err != nil {
-		return err
-	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
-		return err
-	}
-	staged, err := os.CreateTemp(filepath.Dir(path), ".stile-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(staged.Name())
-	_, err = staged.Write(data)
-	if err := errors.Join(err, staged.Chmod(info.Mode().Perm()), staged.Close()); err != nil {
-		return err
-	}
-	return os.Rename(staged.Name(), path)
 }

@@ -87,11 +87,3 @@ func copyFile(from, to string) error {
 	}
 	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }
-
-// replaceFile writes a file whole or not at all. The caller is its only writer.
-func replaceFile(path string, data []byte) error {
-	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
-}

@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/stile/stile/internal/git"
+	"github.com/stile/stile/internal/textfile"
 )
 
 // slot is a locked place in the pool. What Stile must be able to trust about it
@@ -112,7 +113,7 @@ func (s *slot) path(name string) string { return filepath.Join(s.records, name) 
 func (s *slot) hold(request Request) error {
 	text, err := json.Marshal(request)
 	if err == nil {
-		err = errors.Join(replaceFile(s.path(requestFile), text), os.WriteFile(s.path(heldFile), nil, 0o600))
+		err = errors.Join(textfile.Replace(s.path(requestFile), text, 0o600), os.WriteFile(s.path(heldFile), nil, 0o600))
 	}
 	if err != nil {
 		return errors.Join(err, s.destroy())

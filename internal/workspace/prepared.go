@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/stile/stile/internal/textfile"
 )
 
 // prepared is what copying and setup added to a workspace, and from what.
@@ -53,7 +55,7 @@ func (w *Workspace) savePrepared() error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(w.slot.path(preparedFile), record)
+	return textfile.Replace(w.slot.path(preparedFile), record, 0o600)
 }
 
 // readPrepared returns zero for a file that is missing or torn.
