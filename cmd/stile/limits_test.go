@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"runtime/debug"
@@ -12,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile/internal/corpus"
+	"github.com/stile/stile/internal/state"
 	"github.com/stile/stile/internal/testenv"
 )
 
@@ -88,14 +90,7 @@ func TestWithinEachLimitFitsTheCap(t *testing.T) {
 func TestDecidingOnTheLongestStateFitsTheCap(t *testing.T) {
 	t.Parallel()
 	needsHeavy(t)
-	dir := t.TempDir()
-	testenv.Write(t, dir, map[string]string{"runs/r/state.yaml": corpus.LongState(16<<20 - 1000)})
-	for _, args := range []string{
-		"init -qb main", "config user.name Tester", "config user.email tester@example.test", "config commit.gpgsign false",
-		"commit -q --allow-empty -m Start", "switch -qc run/r", "add .", "commit -qm Stage", "switch -q main",
-	} {
-		testenv.Git(t, dir, strings.Fields(args)...)
-	}
+	dir := repoWithRun(t, map[string]string{"runs/r/state.yaml": corpus.LongState(16<<20 - 1000)})
 	if out, code := capped(t, dir, "pause", "r"); code != 0 {
 		t.Fatal(out)
 	}
@@ -108,4 +103,37 @@ func TestDecidingOnTheLongestStateFitsTheCap(t *testing.T) {
 func instrumented() bool {
 	info, _ := debug.ReadBuildInfo()
 	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func TestTheLargestPlanIsListed(t *testing.T) {
+	t.Parallel()
+	needsHeavy(t)
+	const gates = "gates:\n  G0: { approved: true }\n  G1: { approved: true }\n  G2: { approved: false }\n"
+	files := map[string]string{"runs/r/state.yaml": "run: r\nbranch: run/r\nphase: implement\nprofile: standard\n" + gates}
+	var spec strings.Builder
+	for task := 1; task <= state.MaxTasks; task++ {
+		files[fmt.Sprintf("runs/r/tasks/t%d.yaml", task)] = fmt.Sprintf("id: t%d\nrequirements: [R%[1]d]\nfile_contact_surface: [a%[1]d]\n", task)
+		fmt.Fprintf(&spec, "\n### R%d — A thing\n\n", task)
+		for criterion := range 20 {
+			fmt.Fprintf(&spec, "- [ ] AC%d.%d — It holds.\n", task, criterion+1)
+		}
+	}
+	files["runs/r/spec.md"] = "## Requirements\n" + spec.String()
+	if out, _ := capped(t, repoWithRun(t, files), "status", "--json"); !strings.Contains(out, `"problem": null`) {
+		t.Error(out)
+	}
+}
+
+// repoWithRun returns a repository that has files on the branch run/r.
+func repoWithRun(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	testenv.Write(t, dir, files)
+	for _, args := range []string{
+		"init -qb main", "config user.name Tester", "config user.email tester@example.test", "config commit.gpgsign false",
+		"commit -q --allow-empty -m Start", "switch -qc run/r", "add .", "commit -qm Stage", "switch -q main",
+	} {
+		testenv.Git(t, dir, strings.Fields(args)...)
+	}
+	return dir
 }

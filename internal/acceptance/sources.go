@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/stile/stile/aac"
 	"github.com/stile/stile/agc"
@@ -21,6 +20,8 @@ type Sources struct {
 	Test  string // the regression command, or ""
 	// Read returns a file of the run's tree, by its path in the repository.
 	Read func(repoPath string) ([]byte, bool)
+
+	allotted map[string][]claim // by unit; see Allotted
 }
 
 // Findings returns the faults of acceptance.yaml that only the rest of the run
@@ -146,16 +147,6 @@ func (s Sources) claims() []claim {
 		add(Intent, "")
 	}
 	return claims
-}
-
-// claimsOf returns the criteria that belong to a unit. The run has them all.
-func (s Sources) claimsOf(unit string) []claim {
-	claims := s.claims()
-	if unit == RunUnit {
-		return claims
-	}
-	plan := s.planFor(unit)
-	return slices.DeleteFunc(claims, func(c claim) bool { return !plan.owns(c) })
 }
 
 // Basis returns a digest of what a task is built against: its work item, its

@@ -109,15 +109,16 @@ func (l *Loader) loadUnits(s *Snapshot) error {
 		u.ReviewPath = s.reviewPath(u, reviews)
 		s.Units[item.ID], reviews[u.ReviewPath] = u, true
 	}
+	sources := s.Sources.Allotted()
 	for name, u := range s.Units {
 		if u.Chain = chains[name]; u.Chain == nil {
 			u.Chain = &acceptance.Chain{Unit: name}
 		}
 		if u.Item != nil {
-			u.Basis = s.Sources.Basis(name)
+			u.Basis = sources.Basis(name)
 		}
 		var compiled *aac.Contract
-		if compiled, u.Err = s.Sources.Compile(name); u.Err == nil {
+		if compiled, u.Err = sources.Compile(name); u.Err == nil {
 			u.Contract, u.Revision = u.Chain.Revise(compiled)
 			u.Commands = u.Chain.Commands(u.Contract)
 			u.Key = record.Digest(compiled.Fingerprint, s.CheckKey(u.Commands))
