@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -29,7 +30,7 @@ func (l *lab) serve(ctx context.Context, command string, env ...string) (*server
 		return nil, err
 	}
 	s := &server{cmd: l.command(ctx, dir, l.stile, command, "--port", "0", "--no-open")}
-	s.cmd.Env = append(env, l.env...)
+	s.cmd.Env = slices.Concat(env, l.env)
 	out, err := s.cmd.StdoutPipe()
 	if err == nil {
 		err = s.cmd.Start()

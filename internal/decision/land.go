@@ -149,12 +149,7 @@ func (w *draft) checkMerge(ctx context.Context, base record.Branch, check Checke
 	if err != nil {
 		return err
 	}
-	approved := w.approvedReport()
-	for i, result := range report.Results {
-		report.Results[i].Advisory = result.Advisory ||
-			slices.ContainsFunc(approved.Results, func(seen acceptance.Result) bool { return seen.Run == result.Run && seen.Blocks() })
-	}
-	if !report.Passed() {
+	if report = w.excuseApproved(report); !report.Passed() {
 		return fault.Refusedf(`%s merged with %s fails its checks, so nothing was changed; "stile update %[1]s" and "stile revise %[1]s --to implement" have it mended:%[3]s`,
 			slug, base.Name, "\n"+render.Safe(strings.TrimRight(report.Text(), "\n")))
 	}
@@ -178,6 +173,18 @@ func (w *draft) mergeCommit(ctx context.Context, l Landing, base record.Branch, 
 		request.Parents, request.Message = request.Parents[:1], fmt.Sprintf("%s\n\nSquashed from %s.", title, run.Branch)
 	}
 	return w.store.Repo.Commit(ctx, request)
+}
+
+// excuseApproved returns a report in which a check that was failing when G2 was
+// approved is only advisory.
+func (w *draft) excuseApproved(report acceptance.Report) acceptance.Report {
+	approved := w.approvedReport()
+	report.Results = slices.Clone(report.Results)
+	for i, result := range report.Results {
+		report.Results[i].Advisory = result.Advisory ||
+			slices.ContainsFunc(approved.Results, func(seen acceptance.Result) bool { return seen.Run == result.Run && seen.Blocks() })
+	}
+	return report
 }
 
 // approvedReport returns the checks on the whole run that G2's approver saw.

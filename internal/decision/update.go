@@ -67,6 +67,11 @@ func (d *Desk) Update(ctx context.Context, slug string, check Checker) (u Update
 			w.change.Put(path, content)
 		}
 		u.Report = &report
+		for _, result := range w.excuseApproved(report).Results {
+			if result.Blocks() {
+				w.line.Broken = append(w.line.Broken, result.ID)
+			}
+		}
 		return err
 	})
 	u.Run = run

@@ -45,7 +45,7 @@ func (l *landing) weighBuild(ctx context.Context) error {
 		return err
 	}
 	c.store(&l.change)
-	if !c.Report.Passed() {
+	if !c.Passed() {
 		return l.stop(state.OutcomeChecksFailed, failures(c.Report))
 	}
 	l.change.Entries, l.change.Tree, l.change.Merge = work.Entries, work.Tree, work.Merge

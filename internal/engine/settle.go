@@ -184,8 +184,8 @@ func (l *landing) stop(outcome state.Outcome, note string) error {
 }
 
 func (l *landing) keepNote() error {
-	if left := l.note.LeftOut; len(left) > maxLeftOut {
-		l.note.LeftOut = append(left[:maxLeftOut:maxLeftOut], fmt.Sprintf("and %d more", len(left)-maxLeftOut))
+	if more := len(l.note.LeftOut) - maxLeftOut; more > 0 {
+		l.note.LeftOut = append(l.note.LeftOut[:maxLeftOut:maxLeftOut], fmt.Sprintf("and %d more", more))
 	}
 	if l.result.Status == job.OK {
 		l.note.Return = evidence.Cap(l.result.Text, maxReturn)

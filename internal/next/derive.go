@@ -3,6 +3,7 @@ package next
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/internal/acceptance"
 	"github.com/stile/stile/internal/snapshot"
@@ -38,7 +39,7 @@ func (r *run) derive() Step {
 	case r.State.Phase == state.PhaseClosed:
 		return Step{Action: Rest, Why: "the run is closed"}
 	case r.State.Phase == state.PhaseDone && (r.Frontier() == nil || r.Landed()):
-		return Step{Action: Rest, Why: "the run is done"}
+		return r.done()
 	}
 	if items := r.questions(); len(items) > 0 {
 		return rest(items...)
@@ -68,6 +69,19 @@ func (r *run) derive() Step {
 		return r.afford(r.implement(gate))
 	}
 	return r.afford(r.produce(gate))
+}
+
+// done rests for good, unless the last thing that happened was an update after
+// which the run cannot land.
+func (r *run) done() Step {
+	if last := r.Last(func(snapshot.Decision) bool { return true }); last != nil && len(last.Broken) > 0 && !r.Landed() {
+		return rest(Item{
+			Kind:    KindPaused,
+			Summary: fmt.Sprintf("merged with %s, it fails %s", r.State.Base.Ref, strings.Join(last.Broken, ", ")),
+			Next:    r.command("revise", "--to implement --note 'make the checks pass again'"),
+		})
+	}
+	return Step{Action: Rest, Why: "the run is done"}
 }
 
 // misfit reports a gate that is decided although the profile does not have it.

@@ -23,7 +23,7 @@ var messages = map[string]Subject{
 	"updated from origin/main by ann":                {Verb: VerbUpdated, Ref: "origin/main", By: "ann"},
 	"landed by ann":                                  {Verb: VerbLanded, By: "ann"},
 	`armed by "two\nlines"`:                          {Verb: VerbArmed, By: "two\nlines"},
-	`G1 approved by "Tester [burden: confirmation]"`:    {Verb: VerbApproved, Gate: G1, By: "Tester [burden: confirmation]"},
+	`G1 approved by "Tester [burden: confirmation]"`: {Verb: VerbApproved, Gate: G1, By: "Tester [burden: confirmation]"},
 	"reopened to plan by a (was closed as obsolete)": {Verb: VerbReopened, Phase: PhasePlan, By: "a", As: Obsolete},
 
 	"G2 approved by Ann Lee [burden: light-correction] and held (after the freeze)": {Verb: VerbApproved, Gate: G2, By: "Ann Lee", Burden: LightCorrection, Hold: "after the freeze"},

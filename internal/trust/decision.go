@@ -51,6 +51,7 @@ type Decision struct {
 	Runner      string            `json:"runner,omitempty"`
 	Tasks       []string          `json:"tasks,omitempty"`
 	Paths       []string          `json:"paths,omitempty"`
+	Broken      []string          `json:"broken,omitempty"` // checks that fail since an update
 	LimitUSD    *float64          `json:"limit_usd,omitempty"`
 	JobLimit    int               `json:"job_limit,omitempty"`
 	Test        string            `json:"test,omitempty"`

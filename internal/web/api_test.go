@@ -15,9 +15,10 @@ import (
 	"github.com/stile/stile/internal/view"
 )
 
-func (s *site) verdict(slug, gate, more string) string {
+// verdict returns the body of a decision on a gate of the run "a", as it now stands.
+func (s *site) verdict(gate, more string) string {
 	s.Helper()
-	return fmt.Sprintf(`{"gate":%q,"packet":%q%s}`, gate, fetch[view.Packet](s, "/runs/"+slug+"/gates/"+gate).Digest, more)
+	return fmt.Sprintf(`{"gate":%q,"packet":%q%s}`, gate, fetch[view.Packet](s, "/runs/a/gates/"+gate).Digest, more)
 }
 
 func TestEveryDecision(t *testing.T) {
@@ -34,7 +35,7 @@ func TestEveryDecision(t *testing.T) {
 	s.post("/runs/a/reopen", "", 200)
 
 	// An approval holds to the packet that was seen, and an edit to the text.
-	seen := s.verdict("a", "G1", "")
+	seen := s.verdict("G1", "")
 	brief := fetch[struct{ Text, Blob string }](s, "/runs/a/files/intent-brief.md")
 	edit := func(text string) string {
 		quoted, _ := json.Marshal(text)
@@ -45,11 +46,11 @@ func TestEveryDecision(t *testing.T) {
 	s.post("/runs/a/edit", edit(brief.Text), 409, "has changed since")
 	s.post("/runs/a/approve", seen, 409, "has changed since you saw it")
 	s.post("/runs/a/approve", `{"gate":"G1"}`, 400, "packet is required")
-	s.post("/runs/a/approve", s.verdict("a", "G1", `,"burden":"huge"`), 400, "huge")
-	s.post("/runs/a/approve", s.verdict("a", "G1", `,"notes":"x"`), 400, `unknown field \"notes\"`)
+	s.post("/runs/a/approve", s.verdict("G1", `,"burden":"huge"`), 400, "huge")
+	s.post("/runs/a/approve", s.verdict("G1", `,"notes":"x"`), 400, `unknown field \"notes\"`)
 	s.post("/runs/a/approve", "{", 400)
 	s.post("/runs/a/resolve", `{"note":"x"}`, 400, "index is required")
-	s.post("/runs/a/approve", s.verdict("a", "G1", `,"burden":"heavy-correction","note":"go"`), 200)
+	s.post("/runs/a/approve", s.verdict("G1", `,"burden":"heavy-correction","note":"go"`), 200)
 
 	s.stile("run")
 	s.post("/runs/a/revise", `{"to":"implement","note":"once more"}`, 200)
@@ -58,7 +59,7 @@ func TestEveryDecision(t *testing.T) {
 	s.get("/runs/a", "1 commit behind", `action="/api/runs/a/update"`)
 	s.post("/runs/a/update", "", 200, "merged main")
 	s.stile("run")
-	s.post("/runs/a/approve", s.verdict("a", "G2", ""), 200)
+	s.post("/runs/a/approve", s.verdict("G2", ""), 200)
 	s.post("/runs/a/land", `{"squash":true}`, 200, "landed on main")
 	if _, err := os.Stat(filepath.Join(s.dir, "page.txt")); err != nil {
 		t.Error(err)

@@ -28,11 +28,12 @@ func (s *site) stream(ctx context.Context) (next func()) {
 	context.AfterFunc(ctx, func() { response.Body.Close() })
 	lines := bufio.NewScanner(response.Body)
 	return func() {
-		for lines.Scan() && lines.Text() != "event: change" {
+		for lines.Scan() {
+			if lines.Text() == "event: change" {
+				return
+			}
 		}
-		if lines.Text() != "event: change" {
-			s.Fatal("the stream ended:", lines.Err())
-		}
+		s.Fatal("the stream ended:", lines.Err())
 	}
 }
 

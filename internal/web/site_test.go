@@ -67,7 +67,7 @@ func (s *site) command(args ...string) *exec.Cmd {
 }
 
 // stile runs a command, which must succeed or stop for a person.
-func (s *site) stile(args ...string) string {
+func (s *site) stile(args ...string) {
 	s.Helper()
 	const waiting = 8
 	cmd := s.command(args...)
@@ -75,7 +75,6 @@ func (s *site) stile(args ...string) string {
 	if err != nil && cmd.ProcessState.ExitCode() != waiting {
 		s.Fatalf("stile %s: %v\n%s", strings.Join(args, " "), err, out)
 	}
-	return string(out)
 }
 
 // serve starts a command that prints a link. It must end cleanly when interrupted.
