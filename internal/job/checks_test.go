@@ -3,6 +3,7 @@
 package job_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -56,7 +57,10 @@ func TestLongOutputKeepsBothEnds(t *testing.T) {
 	repo := newRepo(t)
 	result := execute(t, repo, job.Spec{ID: "fix/checks", Commit: "main", Checks: []job.Check{{Run: `printf '\377\0'; seq 100000`}}})
 	got := result.Checks[0].Output
-	if !strings.HasPrefix(got, "?\x001\n2\n") || !strings.HasSuffix(got, "99999\n100000\n") || !strings.Contains(got, "\n[... 523425 bytes left out ...]\n") {
+	const printed = 2 + 588895
+	head, rest, _ := strings.Cut(got, "\n[... ")
+	gap, tail, _ := strings.Cut(rest, " bytes left out ...]\n")
+	if !strings.HasPrefix(head, "?\x001\n2\n") || !strings.HasSuffix(tail, "99999\n100000\n") || len(got) > 64<<10 || gap != strconv.Itoa(printed-len(head)-len(tail)) {
 		t.Errorf("kept %d bytes: %.40q", len(got), got)
 	}
 }
