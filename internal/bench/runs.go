@@ -129,5 +129,5 @@ func (l *lab) status(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return rows, err
 	}
-	return append(rows, atMost(20, "`status`, 1,000 runs that all have a job open, cold", busy[0].wall, "git", busy[1].wall)), nil
+	return append(rows, atMost(0, "`status`, 1,000 runs that all have a job open, cold", busy[0].wall, "git", busy[1].wall)), nil
 }

@@ -1,14 +1,9 @@
 package git
 
 import (
-	"bufio"
-	"bytes"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"strconv"
-	"strings"
 )
 
 // maxObject bounds what is held in memory. Every format has a lower limit of
@@ -25,57 +20,10 @@ type Object struct {
 
 // Objects reads many objects in one round trip. A name is anything that
 // git rev-parse accepts, such as "main:go.mod".
-func (r *Repo) Objects(names []string) ([]Object, error) { return r.lookUp("contents", names) }
+func (r *Repo) Objects(names []string) ([]Object, error) { return r.reader.lookUp(names, true) }
 
 // Stat is [Repo.Objects] without the contents.
-func (r *Repo) Stat(names []string) ([]Object, error) { return r.lookUp("info", names) }
-
-func (r *Repo) lookUp(verb string, names []string) ([]Object, error) {
-	if len(names) == 0 {
-		return nil, nil
-	}
-	var request bytes.Buffer
-	for _, name := range names {
-		if name == "" || strings.ContainsAny(name, "\n\r\x00") {
-			name = "refs/-" // git would misread the name; this one is always missing
-		}
-		request.WriteString(verb + " " + name + "\n")
-	}
-	request.WriteString("flush\n")
-	objects := make([]Object, len(names))
-	return objects, r.reader.ask(request.Bytes(), func(out *bufio.Reader) (err error) {
-		for i := range objects {
-			if objects[i], err = readObject(out, verb == "contents"); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func readObject(out *bufio.Reader, contents bool) (Object, error) {
-	header, err := out.ReadString('\n')
-	if err != nil || strings.HasSuffix(header, " missing\n") || strings.HasSuffix(header, " ambiguous\n") {
-		return Object{}, err
-	}
-	id, rest, _ := strings.Cut(strings.TrimSuffix(header, "\n"), " ")
-	kind, size, _ := strings.Cut(rest, " ")
-	o := Object{ID: id, Type: kind}
-	if o.Size, err = strconv.ParseInt(size, 10, 64); err != nil {
-		return Object{}, fmt.Errorf("git cat-file answered %q", header)
-	}
-	if !contents {
-		return o, nil
-	}
-	if o.Size > maxObject {
-		_, err = io.CopyN(io.Discard, out, o.Size+1)
-		return o, err
-	}
-	data := make([]byte, o.Size+1)
-	_, err = io.ReadFull(out, data)
-	o.Data = data[:o.Size:o.Size]
-	return o, err
-}
+func (r *Repo) Stat(names []string) ([]Object, error) { return r.reader.lookUp(names, false) }
 
 // Object reads one object. If there is none, the error wraps [fs.ErrNotExist].
 func (r *Repo) Object(name string) (Object, error) {

@@ -20,7 +20,8 @@ type Repo struct {
 	CommonDir string // the git directory that all worktrees share
 	Bare      bool
 
-	reader, blobs, trees, commits, refs batch
+	reader                      reader
+	blobs, trees, commits, refs batch
 }
 
 // Open finds the repository that holds dir. The caller must Close it.

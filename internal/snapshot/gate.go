@@ -34,6 +34,8 @@ type Gate struct {
 	Seen string
 	// Changed names the parts of the packet that differ from those approved.
 	Changed []string
+
+	now Parts // the packet as it is, if that was needed to weigh the approval
 }
 
 // Gate returns a gate of the run's profile, or nil.
@@ -150,11 +152,11 @@ func (l *Loader) age(ctx context.Context, s *Snapshot, gate *Gate, at int) error
 	}
 	var bound Parts
 	bound, gate.Seen = s.Bound(gate.ID)
-	now, err := l.parts(ctx, s, gate.ID, s.approvedCommands(), bound)
-	if err != nil {
+	var err error
+	if gate.now, err = l.Rebind(ctx, s, gate.ID); err != nil {
 		return err
 	}
-	if gate.Changed = bound.Differences(now); len(gate.Changed) > 0 {
+	if gate.Changed = bound.Differences(gate.now); len(gate.Changed) > 0 {
 		gate.Status, gate.Why = Stale, describe(gate.Changed)+" changed since it was approved"
 	}
 	return nil

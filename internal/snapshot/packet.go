@@ -112,7 +112,11 @@ func (l *Loader) Packet(ctx context.Context, s *Snapshot, id state.GateID) (Part
 }
 
 // Rebind returns a gate's packet as it is now, with the commands as approved.
+// Callers must not change it.
 func (l *Loader) Rebind(ctx context.Context, s *Snapshot, id state.GateID) (Parts, error) {
+	if gate := s.Gate(id); gate != nil && gate.now != nil {
+		return gate.now, nil
+	}
 	bound, _ := s.Bound(id)
 	return l.parts(ctx, s, id, s.approvedCommands(), bound)
 }
@@ -125,8 +129,7 @@ func (l *Loader) parts(ctx context.Context, s *Snapshot, id state.GateID, comman
 	}
 	gates := s.State.Profile.Gates()
 	if i := slices.Index(gates, id); i > 0 {
-		bound, _ := s.Bound(gates[i-1])
-		earlier, err := l.parts(ctx, s, gates[i-1], s.approvedCommands(), bound)
+		earlier, err := l.Rebind(ctx, s, gates[i-1])
 		if err != nil {
 			return nil, err
 		}

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stile/stile/internal/check"
+	"github.com/stile/stile/internal/cli"
 	"github.com/stile/stile/internal/decision"
 	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/record"
@@ -106,9 +108,11 @@ func TestWorkBeforeItsGate(t *testing.T) {
 
 // BenchmarkVerify audits a run of 200 commits and one of 2,000.
 func BenchmarkVerify(b *testing.B) {
+	cli.TuneMemory() // as in the program
 	for _, commits := range []int{200, 2000} {
 		b.Run(fmt.Sprint("commits-", commits), func(b *testing.B) {
 			dir := longRun(b, commits, true)
+			runtime.GC() // what made the history is no part of reading it
 			for b.Loop() {
 				if run := audit(b, dir).Runs[0]; len(run.Findings) > 0 || run.Replayed != commits {
 					b.Fatalf("%d commits replayed, with findings %v", run.Replayed, run.Findings)

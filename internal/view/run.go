@@ -1,9 +1,9 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stile/stile/internal/next"
+	"github.com/stile/stile/internal/record"
 	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/state"
 )
@@ -71,23 +72,22 @@ func (v *Viewer) Runs(ctx context.Context) ([]Run, error) {
 	}
 	rows, bases := make([]*row, len(places)), &bases{store: v.store}
 	group, loading := errgroup.WithContext(ctx)
-	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	unknown := make(chan int, len(places))
 	for i, place := range places {
-		if known := c.Rows[place.Slug]; known.holds(ctx, place, bases) {
-			rows[i] = known
-			continue
+		if rows[i] = c.Rows[place.Slug]; !rows[i].holds(ctx, place, bases) {
+			c.dirty = true
+			unknown <- i
 		}
-		c.dirty = true
-		group.Go(func() error {
-			rows[i] = &row{Commit: place.Commit, OnDefault: place.Landed}
-			s, err := v.loader.Skim(loading, place)
-			switch {
-			case errors.Is(err, snapshot.ErrNoState): // a sweep, which counts towards the day's limit
-				rows[i].Today = next.LastDay(v.store.Ledger(place))
-			case err != nil:
-				return err
-			default:
-				rows[i].fill(loading, s, v.Step(s), bases)
+	}
+	close(unknown)
+	// Far more than there are cores, so that their reads share round trips.
+	const loaders = 48
+	for range min(loaders, len(unknown)) {
+		group.Go(func() (err error) {
+			for i := range unknown {
+				if rows[i], err = v.loadRow(loading, places[i], bases); err != nil || loading.Err() != nil {
+					return cmp.Or(err, loading.Err())
+				}
 			}
 			return nil
 		})
@@ -106,6 +106,20 @@ func (v *Viewer) Runs(ctx context.Context) ([]Run, error) {
 	c.dirty = measureLag(ctx, rows, bases) || c.dirty
 	c.save(v.store)
 	return v.finish(rows, today), nil
+}
+
+func (v *Viewer) loadRow(ctx context.Context, place record.Run, bases *bases) (*row, error) {
+	r := &row{Commit: place.Commit, OnDefault: place.Landed}
+	s, err := v.loader.Skim(ctx, place)
+	switch {
+	case errors.Is(err, snapshot.ErrNoState): // a sweep, which counts towards the day's limit
+		r.Today = next.LastDay(v.store.Ledger(place))
+	case err != nil:
+		return nil, err
+	default:
+		r.fill(ctx, s, v.Step(s), bases)
+	}
+	return r, nil
 }
 
 // Step returns what the engine would do next on a run.
