@@ -103,20 +103,22 @@ func (s *Store) versions(ctx context.Context, run Run, commits []string) iter.Se
 			return
 		}
 		changed := func(i int) bool { return i < 2 || files[i].ID != files[i-2].ID }
-		var queue blobQueue
+		queue := blobQueue{repo: s.Repo}
+		defer queue.reading.Wait()
 		for i, file := range files {
 			if changed(i) {
 				queue.waiting = append(queue.waiting, file)
 			}
 		}
+		queue.readAhead()
 		var series state.Series
 		var v Version
 		for i, commit := range commits {
 			if changed(2 * i) {
-				v.State, _ = series.Parse(queue.next(s.Repo))
+				v.State, _ = series.Parse(queue.next())
 			}
 			if changed(2*i + 1) {
-				v.Log = queue.next(s.Repo)
+				v.Log = queue.next()
 			}
 			if queue.err == nil {
 				queue.err = ctx.Err()
@@ -126,30 +128,4 @@ func (s *Store) versions(ctx context.Context, run Run, commits []string) iter.Se
 			}
 		}
 	}
-}
-
-// blobQueue reads a list of files in batches of bounded size.
-type blobQueue struct {
-	waiting, read []git.Object
-	err           error
-}
-
-// next returns the content of the next file: nil if it is absent or no file.
-func (q *blobQueue) next(repo *git.Repo) []byte {
-	const batchSize = 2 << 20
-	if len(q.read) == 0 && q.err == nil {
-		var ids []string
-		for size := int64(0); size < batchSize && len(q.waiting) > 0; q.waiting = q.waiting[1:] {
-			ids, size = append(ids, q.waiting[0].ID), size+q.waiting[0].Size
-		}
-		q.read, q.err = repo.Objects(ids)
-	}
-	if q.err != nil {
-		return nil
-	}
-	file := q.read[0]
-	if q.read = q.read[1:]; file.Type != "blob" {
-		return nil
-	}
-	return file.Data
 }
