@@ -86,11 +86,29 @@ func (s Sources) standing() []claim {
 	}
 	statement := "The changed code has no defect with a concrete failure scenario."
 	if _, doc := s.authority(); doc != nil {
-		if excluded := oneLine(doc.Body(outOfScope)); !saysNothing(excluded) {
+		if excluded := runOn(doc.Body(outOfScope)); !saysNothing(excluded) {
 			statement += " Out of scope, and so no defect: “" + excluded + "”"
 		}
 	}
 	return append(claims, claim{Entry: Entry{ID: Defect, Kind: aac.Judgment, Statement: statement}})
+}
+
+// runOn puts a section on one line, with a semicolon where only a bullet parted two items.
+func runOn(body string) string {
+	var text strings.Builder
+	last := ""
+	for line := range strings.Lines(body) {
+		words := strings.Fields(line)
+		if len(words) > 1 && slices.Contains([]string{"-", "*", "+"}, words[0]) {
+			if words = words[1:]; last != "" && !strings.ContainsAny(last[len(last)-1:], ".:;,!?") {
+				text.WriteByte(';')
+			}
+		}
+		for _, last = range words {
+			text.WriteString(" " + last)
+		}
+	}
+	return strings.TrimPrefix(text.String(), " ")
 }
 
 // saysNothing reports whether a section's text is empty or only says "None".

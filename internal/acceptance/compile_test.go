@@ -105,3 +105,11 @@ func TestFaultsThatTheRunReveals(t *testing.T) {
 		}
 	}
 }
+
+func TestDefectQuotesOutOfScopeAsProse(t *testing.T) {
+	p := standard(t, "01-slug")
+	p.edit(specPath, "- Other scripts than Latin.\n", "- Other scripts\n  than Latin\n* Titles below -1.\n- Speed\n")
+	if got, want := p.dispatch().ByClass(acceptance.Defect).Statement, "“Other scripts than Latin; Titles below -1. Speed”"; !strings.HasSuffix(got, want) {
+		t.Errorf("got %s, want it to end in %s", got, want)
+	}
+}

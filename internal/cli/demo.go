@@ -12,6 +12,7 @@ import (
 	"github.com/stile/stile/internal/record"
 	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/view"
+	"github.com/stile/stile/internal/workspace"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -35,6 +36,8 @@ gatehouse on them beside an engine.`,
 				return err
 			}
 			defer store.Close()
+			// Its workspaces are in the user's cache, where nothing else would clear them.
+			defer workspace.Drop(store.Repo, func(string, bool) bool { return true }) //nolint:errcheck // they only take up room
 			out := printer(a.Out)
 			out.Say("This is a demo in a scratch repository: %s", store.Repo.Dir)
 			out.Say("Its agents are scripted and its prices are pretend. The commits, checks and gates are real.")

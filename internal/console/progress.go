@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/engine"
+	"github.com/stile/stile/internal/next"
 	"github.com/stile/stile/internal/job"
 	"github.com/stile/stile/internal/state"
 )
@@ -112,6 +113,9 @@ func (g *Progress) Observe(e engine.Event) {
 	label := prefix + Label(e.Entry)
 	switch e.Kind {
 	case engine.JobStarted:
+		if e.Entry.Cause == next.CauseBounce && e.Entry.Task == "" && e.Text != "" { // a review is bounced as its job ends
+			g.p.line(cell{"✕ ", red}, cell{text: prefix + "bounced: " + e.Text})
+		}
 		if g.jobs[e.Job] = (started{label, time.Now()}); !g.animated {
 			g.p.line(cell{fmt.Sprintf("… %s started on %s", label, e.Entry.Adapter), dim})
 		}

@@ -58,6 +58,8 @@ func (r *run) pausedItem() Item {
 		return Item{Kind: KindStaged, Summary: "staged, and not started", Next: r.command("arm")}
 	case state.ReasonBudget:
 		return Item{Kind: KindPaused, Summary: "paused: the budget is spent", Next: r.raise()}
+	case state.ReasonDeclined:
+		return Item{Kind: KindPaused, Summary: "paused after a decline", Next: r.command("resume")}
 	case state.ReasonLanded:
 		return Item{Kind: KindPaused, Summary: "paused: the run has already landed", Next: r.command("close", "--as already-delivered --reason 'already merged'")}
 	default:

@@ -57,6 +57,7 @@ type Job struct {
 	Role      state.Role    `json:"role"`
 	Task      string        `json:"task,omitempty"`
 	Round     int           `json:"round,omitempty"`
+	Cause     next.Cause    `json:"cause,omitempty"`
 	Runner    string        `json:"runner,omitempty"`
 	Model     string        `json:"model,omitempty"`
 	Open      bool          `json:"open"`
@@ -102,7 +103,7 @@ func (v *Viewer) Detail(ctx context.Context, s *snapshot.Snapshot) *Detail {
 		d.Closure = &Closure{c.As, c.By, c.At, c.Reason}
 	}
 	for _, e := range st.Budget.Ledger {
-		d.Jobs = append(d.Jobs, Job{e.Job, e.At, e.Role, e.Task, e.Round, e.Adapter, e.Model, next.Live(e), e.Outcome, e.Note, e.CostUSD, e.Estimated})
+		d.Jobs = append(d.Jobs, Job{e.Job, e.At, e.Role, e.Task, e.Round, e.Cause, e.Adapter, e.Model, next.Live(e), e.Outcome, e.Note, e.CostUSD, e.Estimated})
 	}
 	for _, running := range job.Running(v.store.Repo) {
 		if !strings.HasPrefix(running.ID, d.Slug+"/") {
@@ -119,6 +120,9 @@ func (v *Viewer) Detail(ctx context.Context, s *snapshot.Snapshot) *Detail {
 
 func stages(s *snapshot.Snapshot) []Stage {
 	phases, now := s.State.Profile.Phases(), s.State.Phase
+	if now != state.PhaseIntegrate { // only Gateline's engine stops there
+		phases = slices.DeleteFunc(phases, func(p state.Phase) bool { return p == state.PhaseIntegrate })
+	}
 	if !slices.Contains(phases, now) {
 		now = s.WorkPhase()
 	}

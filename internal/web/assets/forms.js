@@ -76,6 +76,8 @@ async function send(form, button) {
     return location.assign(form.dataset.then === "inbox" ? "/" : `/runs/${answer.slug}`);
   }
   form.reset();
+  // The next key is a shortcut again, not the start of another note.
+  if (form.contains(document.activeElement)) document.activeElement.blur();
   form.closest("details")?.removeAttribute("open");
   toast(answer);
   await refresh();
