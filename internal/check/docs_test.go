@@ -26,6 +26,10 @@ func rulesPage() string {
 	for _, r := range check.Rules() {
 		fmt.Fprintf(&b, "\n## %s\n\n%s", r.Class, r.Markdown())
 	}
+	b.WriteString("\n## The record\n\n[`stile verify`](security.md) reports these.\n\n| Class | Severity | What must hold |\n|---|---|---|\n")
+	for _, r := range check.RecordRules() {
+		fmt.Fprintf(&b, "| `%s` | %s | %s |\n", r.Class, r.Severity(false), r.Demand)
+	}
 	b.WriteString("\n## AGC responses and AAC contracts\n\n| Class | What must hold |\n|---|---|\n")
 	for _, r := range append(agc.Rules(), aac.Rules()...) {
 		severity := ""
