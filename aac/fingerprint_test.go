@@ -60,7 +60,4 @@ func TestText(t *testing.T) {
 	if got := c.Text(); got != want {
 		t.Errorf("got:\n%s", got)
 	}
-	if extra, ok := strings.CutPrefix(c.JudgeText(), want); !ok || !strings.Contains(extra, "extension") {
-		t.Errorf("the judge's copy is:\n%s", c.JudgeText())
-	}
 }

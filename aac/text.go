@@ -34,10 +34,5 @@ func (c *Contract) Text() string {
 	return b.String()
 }
 
-// JudgeText is [Contract.Text] with the one rule that a judge needs besides.
-func (c *Contract) JudgeText() string {
-	return c.Text() + "Each blocking finding cites one class above. Anything else = extension: goes to owner, never to builder.\n"
-}
-
 // indent keeps a text of several lines inside its list item.
 func indent(s string) string { return strings.ReplaceAll(s, "\n", "\n    ") }

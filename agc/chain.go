@@ -18,7 +18,7 @@ func (h *History) Add(r Response) {
 		h.closed = map[string]bool{}
 	}
 	for _, id := range r.Carried {
-		if h.Raised(id) {
+		if h.raised(id) {
 			h.closed[id] = true
 		}
 	}
@@ -27,8 +27,8 @@ func (h *History) Add(r Response) {
 	}
 }
 
-// Raised reports whether any round had the finding.
-func (h *History) Raised(id string) bool {
+// raised reports whether any round had the finding.
+func (h *History) raised(id string) bool {
 	_, raised := h.closed[id]
 	return raised
 }
@@ -38,7 +38,7 @@ func (h *History) Status(id string) Status {
 	switch {
 	case h.closed[id]:
 		return StatusRegressed
-	case h.Raised(id):
+	case h.raised(id):
 		return StatusStillOpen
 	}
 	return StatusNew
@@ -71,17 +71,17 @@ func checkStatuses(doc *jsondoc.Doc, r Response, history *History) {
 	for i, f := range r.Findings {
 		present[f.ID] = true
 		switch path := findingPath(i) + "/status"; {
-		case f.Status == StatusStillOpen && !history.Raised(f.ID):
+		case f.Status == StatusStillOpen && !history.raised(f.ID):
 			doc.Errorf("G21", path, "finding %q is still-open, but no earlier round raised it", f.ID)
 		case f.Status == StatusRegressed && history.Status(f.ID) != StatusRegressed:
 			doc.Errorf("G22", path, "finding %q has regressed, but it was not closed", f.ID)
-		case f.Status == StatusNew && history.Raised(f.ID):
+		case f.Status == StatusNew && history.raised(f.ID):
 			doc.Errorf("G23", path, "finding %q is new, but an earlier round raised it", f.ID)
 		}
 	}
 	for i, id := range r.Carried {
 		path := "/carried/" + strconv.Itoa(i)
-		if !history.Raised(id) {
+		if !history.raised(id) {
 			doc.Errorf("G24", path, "finding %q is carried, but no earlier round raised it", id)
 		}
 		if present[id] {

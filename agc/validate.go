@@ -61,7 +61,7 @@ func checkShape(doc *jsondoc.Doc, r Response) {
 		doc.Errorf("G3", "/agc", `id and related need "agc": %q`, Version02)
 	}
 	for i, f := range r.Findings {
-		if key := f.Remedy.Lacks(); key != "" {
+		if key := f.Remedy.lacks(); key != "" {
 			doc.Errorf("G5", findingPath(i)+"/remedy", "a %s remedy needs %q", f.Remedy.Kind, key)
 		}
 		if key := f.Check.Lacks(); key != "" {
@@ -70,8 +70,8 @@ func checkShape(doc *jsondoc.Doc, r Response) {
 	}
 }
 
-// Lacks returns a key that the remedy's kind needs and it does not have, or "".
-func (r Remedy) Lacks() string {
+// lacks returns a key that the remedy's kind needs and it does not have, or "".
+func (r Remedy) lacks() string {
 	switch {
 	case r.Kind == RemedyRewrite && r.Input == nil:
 		return "input"

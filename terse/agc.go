@@ -70,7 +70,7 @@ func (o Options) Coverage() agc.Coverage {
 
 // FloorCoverage says what [Floor] decides.
 func FloorCoverage() agc.Coverage {
-	return agc.Coverage{Complete: true, Classes: classes(FloorRules()), NotChecked: []string{"whether the rewrite means the same"}}
+	return agc.Coverage{Complete: true, Classes: classes(floorRules()), NotChecked: []string{"whether the rewrite means the same"}}
 }
 
 func classes(rules []Rule) []string {

@@ -66,8 +66,8 @@ func (o Options) Rules() []Rule {
 	return append(rules, UnclosedFence)
 }
 
-// FloorRules lists the rules that [Floor] applies.
-func FloorRules() []Rule {
+// floorRules lists the rules that [Floor] applies.
+func floorRules() []Rule {
 	return []Rule{
 		CodeSpanLost, CommandLost, IDLost, LinkLost, MarkerLost,
 		MustDropped, ProhibitionDropped, NumberedRuleDropped, NumberLost, CodeTokenLost,
@@ -77,7 +77,7 @@ func FloorRules() []Rule {
 // Rules lists every rule of [Check] and of [Floor].
 func Rules() []Rule {
 	every := Options{Kind: Return, Runtime: true, MaxWords: 1, MaxTokens: 1}
-	return append(every.Rules(), FloorRules()...)
+	return append(every.Rules(), floorRules()...)
 }
 
 // Explanation describes a rule to whoever broke it.

@@ -26,15 +26,15 @@ func timeFleet(b *testing.B, workers int) time.Duration {
 	defer w.server.kill()
 	w.script("implementer", "sleep 2; agent default")
 	w.script("reviewer", "sleep 2; agent default")
-	ana, bo, runs := w.clone("ana"), w.clone("bo"), slugs(20)
+	owner, approver, runs := w.clone("owner"), w.clone("approver"), slugs(20)
 	for _, slug := range runs {
-		ana.beginWith(bo, slug)
+		owner.beginWith(approver, slug)
 	}
 	for i := range workers {
 		defer w.clone(fmt.Sprint("worker", i)).worker("--jobs", "1").stop()
 	}
 	start := time.Now()
-	defer ana.engine().stop()
+	defer owner.engine().stop()
 	w.reviewed(runs...)
 	return time.Since(start)
 }

@@ -48,22 +48,22 @@ func TestKilledWorker(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.holdBuilders()
-	ana, bo, machine := w.clone("ana"), w.clone("bo"), w.clone("worker")
-	ana.begin(bo, "killed")
+	owner, approver, machine := w.clone("owner"), w.clone("approver"), w.clone("worker")
+	owner.begin(approver, "killed")
 	worker := machine.worker()
-	ana.engine("--worker-timeout", "5s")
+	owner.engine("--worker-timeout", "5s")
 	w.building("killed", 1)
 	worker.kill()
 	worker = machine.worker()
 	w.building("killed", 2)
 	w.release("killed")
-	if entry := bo.survived("killed", 2); entry.Attempts != 2 {
+	if entry := approver.survived("killed", 2); entry.Attempts != 2 {
 		t.Errorf("the ledger shows %d attempts, want 2", entry.Attempts)
 	}
 
 	// A worker that is told to stop at once hands its job on, with what it spent.
 	// The third attempt is the last.
-	ana.begin(bo, "doomed")
+	owner.begin(approver, "doomed")
 	for attempt := 1; attempt <= 2; attempt++ {
 		w.building("doomed", attempt)
 		worker.interrupt("finishing the running jobs")
@@ -84,10 +84,10 @@ func TestKilledEngine(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.holdBuilders()
-	ana, bo := w.clone("ana"), w.clone("bo")
-	ana.begin(bo, "running", "finished")
+	owner, approver := w.clone("owner"), w.clone("approver")
+	owner.begin(approver, "running", "finished")
 	w.clone("worker").worker()
-	engine := ana.engine()
+	engine := owner.engine()
 	w.building("running", 1)
 	w.building("finished", 1)
 	engine.kill()
@@ -95,27 +95,27 @@ func TestKilledEngine(t *testing.T) {
 	w.sent("finished")
 
 	// Neither a local engine nor another clone's takes those jobs for lost.
-	if out, _ := ana.command("stile", "run").CombinedOutput(); !strings.Contains(string(out), ":fleet is running a job of it") {
+	if out, _ := owner.command("stile", "run").CombinedOutput(); !strings.Contains(string(out), ":fleet is running a job of it") {
 		t.Errorf("stile run said:\n%s", out)
 	}
-	other := w.clone("cy").engine("--all")
+	other := w.clone("teammate").engine("--all")
 	other.says(":fleet is running a job of it")
 	other.stop()
 
-	ana.engine()
-	bo.survived("finished", 1)
+	owner.engine()
+	approver.survived("finished", 1)
 	w.release("running")
-	bo.survived("running", 1)
+	approver.survived("running", 1)
 }
 
 func TestKilledServer(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.holdBuilders()
-	ana, bo := w.clone("ana"), w.clone("bo")
-	ana.begin(bo, "running", "finished", "forgotten")
+	owner, approver := w.clone("owner"), w.clone("approver")
+	owner.begin(approver, "running", "finished", "forgotten")
 	w.clone("worker").worker("--jobs", "3")
-	ana.engine("--worker-timeout", "40s")
+	owner.engine("--worker-timeout", "40s")
 	for _, slug := range []string{"running", "finished", "forgotten"} {
 		w.building(slug, 1)
 	}
@@ -125,14 +125,14 @@ func TestKilledServer(t *testing.T) {
 	w.release("finished")
 	w.sent("finished")
 	w.serve("temporal.db")
-	bo.survived("finished", 1)
+	approver.survived("finished", 1)
 	w.release("running")
-	bo.survived("running", 1)
+	approver.survived("running", 1)
 
 	// A server that has lost its database is given the job again.
 	w.server.kill()
 	w.serve("empty.db")
 	w.building("forgotten", 2)
 	w.release("forgotten")
-	bo.survived("forgotten", 2)
+	approver.survived("forgotten", 2)
 }

@@ -11,7 +11,7 @@ import (
 func TestTwentyRunsOnThreeWorkers(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	ana, bo, runs := w.clone("ana"), w.clone("bo"), slugs(20)
+	owner, approver, runs := w.clone("owner"), w.clone("approver"), slugs(20)
 	var machines []*clone
 	var workers []*process
 	for i := range 3 {
@@ -19,11 +19,11 @@ func TestTwentyRunsOnThreeWorkers(t *testing.T) {
 		workers = append(workers, machines[i].worker("--jobs", "1"))
 	}
 	// The engine's machine has no agent, and a worker runs its own argv, not the engine's.
-	ana.write("stile.local.yaml", "runners: {test: {command: [not-installed]}}\n")
-	ana.begin(bo, runs...)
-	engine := ana.engine()
+	owner.write("stile.local.yaml", "runners: {test: {command: [not-installed]}}\n")
+	owner.begin(approver, runs...)
+	engine := owner.engine()
 	for _, slug := range runs {
-		bo.finish(slug)
+		approver.finish(slug)
 		if builds, reviews := w.launches(slug); w.builtOnce(slug).Attempts != 0 || builds != 1 || reviews != 1 {
 			t.Errorf("%s was built %d times and reviewed %d, want once each", slug, builds, reviews)
 		}
@@ -46,7 +46,7 @@ func TestTwentyRunsOnThreeWorkers(t *testing.T) {
 		}
 	}
 	// A brief alone is longer than all that Temporal is told.
-	history := ana.run(w.temporal, "workflow", "show", "--output", "jsonl", "--workflow-id", w.builtOnce("r01").Job)
+	history := owner.run(w.temporal, "workflow", "show", "--output", "jsonl", "--workflow-id", w.builtOnce("r01").Job)
 	if n := strings.Count(history, `"data"`); n != 1 || !strings.Contains(history, "stile/runner/test") {
 		t.Errorf("the history has %d payloads, want the ticket alone:\n%s", n, history)
 	}
@@ -55,16 +55,16 @@ func TestTwentyRunsOnThreeWorkers(t *testing.T) {
 func TestTwoEnginesNeverStartOneJob(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	ana, bo, runs := w.clone("ana"), w.clone("bo"), slugs(5)
-	ana.begin(bo, runs...)
-	engines := []*process{ana.engine(), w.clone("cy").engine("--all")}
+	owner, approver, runs := w.clone("owner"), w.clone("approver"), slugs(5)
+	owner.begin(approver, runs...)
+	engines := []*process{owner.engine(), w.clone("teammate").engine("--all")}
 	// With no worker yet, both wait for the same checks, and so race for every dispatch.
 	for _, engine := range engines {
 		engine.says("no worker has polled task queue stile/checks")
 	}
 	w.clone("worker").worker("--jobs", "5")
 	for _, slug := range runs {
-		bo.finish(slug)
+		approver.finish(slug)
 		w.builtOnce(slug)
 		if builds, reviews := w.launches(slug); builds != 1 || reviews != 1 {
 			t.Errorf("%s was built %d times and reviewed %d, want once each", slug, builds, reviews)
@@ -76,9 +76,9 @@ func TestCancellation(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.holdBuilders()
-	ana, bo := w.clone("ana"), w.clone("bo")
-	ana.begin(bo, "closed")
-	worker, engine := w.clone("worker").worker("--jobs", "1"), ana.engine("--worker-timeout", "10s")
+	owner, approver := w.clone("owner"), w.clone("approver")
+	owner.begin(approver, "closed")
+	worker, engine := w.clone("worker").worker("--jobs", "1"), owner.engine("--worker-timeout", "10s")
 	cancelled := func(slug string) state.Entry {
 		t.Helper()
 		w.until(slug+"'s job is cancelled", func() bool { return w.state(slug).Budget.Ledger[0].Outcome == state.OutcomeCancelled })
@@ -87,21 +87,21 @@ func TestCancellation(t *testing.T) {
 	w.building("closed", 1)
 	id := w.state("closed").Budget.Ledger[0].Job
 	w.until("the engine's log names the worker", func() bool {
-		return strings.Contains(w.read("ana/.git/stile/logs/jobs/"+strings.ReplaceAll(id, "/", "%2F")+".log"), "on worker")
+		return strings.Contains(w.read("owner/.git/stile/logs/jobs/"+strings.ReplaceAll(id, "/", "%2F")+".log"), "on worker")
 	})
 
-	bo.run("stile", "close", "closed", "--as", "abandoned", "--reason", "not needed")
+	approver.run("stile", "close", "closed", "--as", "abandoned", "--reason", "not needed")
 	if entry := cancelled("closed"); *entry.CostUSD != 0.1 {
 		t.Errorf("the cancelled job cost %v, want what its agent reported", *entry.CostUSD)
 	}
-	if got := ana.run("git", "show", "refs/stile/jobs/"+id+":half.txt"); got != "half\n" {
+	if got := owner.run("git", "show", "refs/stile/jobs/"+id+":half.txt"); got != "half\n" {
 		t.Errorf("the cancelled job's file holds %q", got)
 	}
 
 	// A job that no worker has taken ends too, at no cost.
 	worker.stop()
 	w.clone("checker").start("stile-fleet", "worker")
-	ana.begin(bo, "queued")
+	owner.begin(approver, "queued")
 	engine.says("queued: implementer")
 	engine.interrupt("finishing the running jobs")
 	engine.interrupt("ending the running jobs")
@@ -114,10 +114,10 @@ func TestCancellation(t *testing.T) {
 func TestOrdersThatCannotArrive(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	ana, bo := w.clone("ana"), w.clone("bo")
-	ana.begin(bo, "refused")
+	owner, approver := w.clone("owner"), w.clone("approver")
+	owner.begin(approver, "refused")
 	w.remote.run("git", "config", "receive.hideRefs", "refs/stile")
-	engine := ana.engine()
+	engine := owner.engine()
 	engine.says("origin did not accept refs/stile/fleet/refused/check-")
 
 	// A worker of another repository runs nothing of this one's.
@@ -133,12 +133,12 @@ func TestOrdersThatCannotArrive(t *testing.T) {
 func TestSweep(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	ana := w.clone("ana")
-	ana.begin(w.clone("bo"), "swept")
+	owner := w.clone("owner")
+	owner.begin(w.clone("approver"), "swept")
 	const litter, foreign = "refs/stile/fleet/swept/check-0/result", "refs/stile/fleet/other/001-implementer/result"
 	w.remote.run("git", "update-ref", litter, "main")
 	w.remote.run("git", "update-ref", foreign, "main")
-	w.clone("cy").engine()
+	w.clone("teammate").engine()
 	w.until("the litter is gone", func() bool { return w.remote.run("git", "for-each-ref", litter) == "" })
 	if w.remote.run("git", "for-each-ref", foreign) == "" {
 		t.Error("the result of a run that this engine cannot see was deleted")

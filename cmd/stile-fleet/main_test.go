@@ -38,10 +38,10 @@ func TestOnlyTheFleetLinksTemporal(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	ana := w.clone("ana")
+	owner := w.clone("owner")
 	refused := func(code int, want string, env []string, args ...string) {
 		t.Helper()
-		cmd := ana.command("stile-fleet", args...)
+		cmd := owner.command("stile-fleet", args...)
 		cmd.Env = append(cmd.Env, env...)
 		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != code || !strings.Contains(string(out), want) {
 			t.Errorf("%v: exit %d, %q; want exit %d, %q", args, cmd.ProcessState.ExitCode(), out, code, want)
@@ -58,8 +58,8 @@ func TestRefusals(t *testing.T) {
 	w.server.kill()
 	refused(3, "connect to Temporal at "+w.address, nil, "up")
 
-	ana.run("git", "config", "remote.origin.pushurl", w.path("nowhere"))
+	owner.run("git", "config", "remote.origin.pushurl", w.path("nowhere"))
 	refused(2, "a worker must be able to push to origin", nil, "worker")
-	ana.write("stile.local.yaml", "push: false\n")
+	owner.write("stile.local.yaml", "push: false\n")
 	refused(2, `set "push: true"`, nil, "up")
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // world is a bare remote, a Temporal server of its own, and the scripted agent.
-// Its one approver is bo.
+// The clone named "approver" has the key of its one approver.
 type world struct {
 	testing.TB
 	dir, temporal, address string
@@ -44,7 +44,7 @@ func newWorld(tb testing.TB) *world {
 	w.remote = &clone{w, w.path("remote.git")}
 	first := w.clone("first")
 	first.write("stile.yaml", "push: true\nrunner: test\nrunners: {test: {command: [agent]}}\nbackoff: 1ms\n"+
-		"approvers: [{name: bo, key: "+strings.TrimSpace(w.read("key.pub"))+"}]\n")
+		"approvers: [{name: approver, key: "+strings.TrimSpace(w.read("key.pub"))+"}]\n")
 	first.run("git", "add", "-A")
 	first.run("git", "commit", "-q", "-m", "Start")
 	first.run("git", "push", "-q", "origin", "main")
@@ -137,7 +137,7 @@ type clone struct {
 
 func (w *world) clone(name string) *clone {
 	args := []string{"clone", "-q", "-c", "user.name=" + name, "-c", "user.email=" + name + "@example.test"}
-	if name == "bo" {
+	if name == "approver" {
 		args = append(args, "-c", "user.signingkey="+w.path("key"))
 	}
 	(&clone{w, w.dir}).run("git", append(args, "remote.git", name)...)

@@ -56,6 +56,14 @@ func TestActionGatesAPullRequest(t *testing.T) {
 	action(0, "", "stile check --strict=false -- runs\n", "stile verify --trust origin/main")
 	action(1, "INPUT_REQUIRE_DONE=true", "::error")
 
+	// A push to main is not failed by a run that is still on its own branch.
+	d.sh("git branch pull && git checkout -q --detach origin/run/page && echo More. >> runs/page/intent-brief.md && git commit -qam Edit && git update-ref refs/remotes/origin/run/page HEAD && git checkout -q -B main origin/main")
+	if got := d.run("", "stile", "verify"); got.code != 1 {
+		t.Errorf("the run in flight is not stale: %+v", got)
+	}
+	action(0, "", "no runs to verify")
+	d.sh("git checkout -q --detach pull")
+
 	d.sh("echo 'register: {}' > stile.yaml && sed -i 's/## Problem/## Musings/' runs/page/intent-brief.md && git add -A && git commit -q -m Tamper")
 	action(1, "", "title=missing-section", "G1", "stile audit", "title=context-drift")
 	d.dir = d.path("../shallow")

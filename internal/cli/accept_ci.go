@@ -22,7 +22,7 @@ func (a *app) acceptCICommand() *cobra.Command {
 job fails if its check does, or if the file that its criterion pins has moved.
 A condition has no job. The jobs do not need Stile.`,
 		Example: "  stile accept ci contract.json -o .github/workflows/acceptance.yml",
-		Args:    cobra.ExactArgs(1),
+		Args:    needs(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			source, _, err := a.readContract(args[0])
 			if err != nil {

@@ -24,7 +24,7 @@ and file of cases that the contract pins.
 
 Once others hold a contract, a change of fingerprint also needs a new revision number.`,
 		Example: "  stile accept fingerprint contract.json --pins",
-		Args:    cobra.ExactArgs(1),
+		Args:    needs(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			contract, format, err := a.readContract(args[0])
 			if err != nil {

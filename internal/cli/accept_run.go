@@ -27,7 +27,7 @@ without being run. Conditions are for a judge, and are listed as not checked.
 The exit code is 1 if anything blocks, or if the contract is not valid.`,
 		Example: `  stile accept run contract.json
   stile accept run runs/slugify/acceptance/01-slug/contract-r01.json --only AC1.1 --preview`,
-		Args: cobra.ExactArgs(1),
+		Args: needs(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if formatName == "" && isTerminal(a.Out) {
 				formatName = string(render.Text)
@@ -62,7 +62,7 @@ The exit code is 1 if anything blocks, or if the contract is not valid.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&formatName, "format", "", "`FORMAT` of the answer: text, json, sarif or github (default: text on a terminal, else json)")
+	formatFlag(cmd, &formatName, "", " (default: text on a terminal, else json)")
 	flags.StringArrayVar(&req.Only, "only", nil, "check only this `CRITERION` (may be repeated)")
 	flags.StringVar(&req.Gate, "gate", "", gateFlagUsage)
 	flags.BoolVar(&req.Preview, "preview", false, "give the same answer, but exit 0 and store no evidence")

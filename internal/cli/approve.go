@@ -47,7 +47,7 @@ approves a stale gate again.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&burden, "burden", "", "`BURDEN` is confirmation, light-correction or heavy-correction (default: by your edits and declines)")
-	flags.StringVar(&approval.Notes, "notes", "", "`TEXT` to keep with the approval")
+	noteFlag(cmd, &approval.Notes, "notes", "`TEXT` to keep with the approval")
 	flags.StringVar(&approval.Packet, "packet", "", packetUsage)
 	flags.StringVar(&approval.Hold, "hold", "", holdUsage)
 	return cmd
@@ -79,7 +79,7 @@ the analyst at G0, the architect at G1, the implementers at G2 and ops at G3.`,
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&refusal.Reason, "reason", "", "`TEXT` that says what must change")
+	noteFlag(cmd, &refusal.Reason, "reason", "`TEXT` that says what must change")
 	flags.StringArrayVar(&refusal.Tasks, "task", nil, taskUsage)
 	flags.StringVar(&refusal.Packet, "packet", "", packetUsage)
 	flags.StringVar(&refusal.Hold, "hold", "", holdUsage)

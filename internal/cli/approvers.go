@@ -30,7 +30,7 @@ By default it is you: git's user.name and user.signingkey. The entry counts once
 it is committed on the default branch. From then on, a decision counts only if an
 approver signed it.`,
 		Example: "  stile approvers add\n  stile approvers add \"Release manager\" --key release.pub --gates G2,G3",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    needs(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				req.Name = args[0]
@@ -76,7 +76,7 @@ func (a *app) approversListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "Show the approvers, and which entries are in force",
-		Args:  cobra.NoArgs,
+		Args:  needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			store, err := record.Open(cmd.Context(), ".")
 			if err != nil {

@@ -68,10 +68,9 @@ Exit 0 means that nothing blocks, and 1 that something does.`,
 	flags.StringVar(&req.Commits, "commits", "", "check the subjects of the commits in `RANGE` that change a state.yaml")
 	flags.BoolVar(&req.Fix, "fix", false, "repair in place each slip that has one meaning")
 	flags.BoolVar(&req.Strict, "strict", false, "make advisory findings block")
-	flags.StringVar(&formatName, "format", string(render.Text), "print as `FORMAT`: "+strings.Join(render.Formats(), ", "))
-	// These fail only for a flag that does not exist.
+	formatFlag(cmd, &formatName, render.Text, "")
+	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("contract", cobra.FixedCompletions(template.Names(), cobra.ShellCompDirectiveNoFileComp))
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(render.Formats(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 

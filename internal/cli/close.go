@@ -23,7 +23,7 @@ func (a *app) closeCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&as, "as", "", "`KIND` is one of "+strings.Join(state.Closures(), ", "))
-	cmd.Flags().StringVar(&reason, "reason", "", "`TEXT` that says why")
+	noteFlag(cmd, &reason, "reason", "`TEXT` that says why")
 	_ = cmd.MarkFlagRequired("as")
 	return cmd
 }

@@ -30,7 +30,7 @@ a starter. A section titled "## Claude Code", "## Cursor", "## GitHub Copilot",
 Nothing is written while a hand-written file is in the way. Exits 1 on any finding.`,
 		Example: `  stile compile-context
   stile compile-context --verify    # in CI`,
-		Args: cobra.NoArgs,
+		Args: needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			format, err := render.ParseFormat(formatName)
 			if err != nil {
@@ -61,7 +61,7 @@ Nothing is written while a hand-written file is in the way. Exits 1 on any findi
 	cmd.Flags().BoolVar(&verify, "verify", false, "write nothing, and report every file that is out of date")
 	cmd.Flags().BoolVar(&force, "force", false, "overwrite hand-written files")
 	cmd.MarkFlagsMutuallyExclusive("verify", "force")
-	textFormatFlag(cmd, &formatName)
+	formatFlag(cmd, &formatName, render.Text, "")
 	return cmd
 }
 
@@ -73,7 +73,7 @@ func (a *app) auditCommand() *cobra.Command {
 		Long: `Do what "stile compile-context --verify" does, and hold the tracked files to the
 adr-constraint blocks in docs/adr/*.md. Writes nothing. Exits 1 on any finding.`,
 		Example: "  stile audit --format github",
-		Args:    cobra.NoArgs,
+		Args:    needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			format, err := render.ParseFormat(formatName)
 			if err != nil {
@@ -86,7 +86,7 @@ adr-constraint blocks in docs/adr/*.md. Writes nothing. Exits 1 on any finding.`
 			return a.answerContext(format, result, "")
 		},
 	}
-	textFormatFlag(cmd, &formatName)
+	formatFlag(cmd, &formatName, render.Text, "")
 	return cmd
 }
 

@@ -24,11 +24,11 @@ func (a *app) demoCommand() *cobra.Command {
 		Short: "Play a whole run on a scratch repository, with scripted agents",
 		Long: `Carry a small shell program through a full run in a scratch repository. The agents
 are scripted, so it needs no account and costs nothing. The commits, the checks
-and the gates are real.
+and the gates are real. Without a terminal it decides the gates itself.
 
-With --web it plays a run to each kind of stop, and serves the
-gatehouse on them beside an engine.`,
-		Args: cobra.NoArgs,
+With --web it plays a run to each kind of stop, and serves the gatehouse on them
+beside an engine.`,
+		Args: needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			store, err := demo.Create(ctx, dir)
@@ -53,7 +53,8 @@ gatehouse on them beside an engine.`,
 				d.attend = a.agree
 			}
 			err = d.drive(ctx, store, []string{demo.Slug})
-			out.Hint("to look around first:", fmt.Sprintf("cd %s && stile log %s", store.Repo.Dir, demo.Slug))
+			out.Hint("from its repository:", "cd "+store.Repo.Dir)
+			out.Hint("to see its history:", "stile log "+demo.Slug)
 			return err
 		},
 	}
@@ -107,7 +108,7 @@ func (a *app) agree(ctx context.Context, store *record.Store, s *snapshot.Snapsh
 // demoAgentCommand is the demo's agent, which the ordinary command runner starts.
 func (a *app) demoAgentCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: demo.AgentCommand, Hidden: true, Args: cobra.NoArgs,
+		Use: demo.AgentCommand, Hidden: true, Args: needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return demo.Act(cmd.Context(), os.Getenv, a.In, a.Out, a.Err)
 		},

@@ -19,7 +19,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long: `Doctor looks at git, your identity, the manifest, the runners, the sandbox and
 your signing key. It changes nothing and never launches an agent, so it cannot
 tell whether one is signed in. It exits 1 if anything fails; warnings exit 0.`,
-		Args: cobra.NoArgs,
+		Args: needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			found := setup.Diagnose(cmd.Context(), ".")
 			if !asJSON {

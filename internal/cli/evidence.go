@@ -29,7 +29,7 @@ A SARIF log is always stored, and distilled to its counts and three gravest resu
 		Example: `  go test ./... 2>&1 | stile evidence
   stile evidence lint.sarif --json
   stile evidence --verify 'evidence: .workingdir/evidence/0f3a9c41b27e.log sha256:0f3a9c41b27e lines:812'`,
-		Args: cobra.MaximumNArgs(1),
+		Args: needs(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("verify") {
 				if len(args) > 0 {

@@ -21,7 +21,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Long:  "Explain the rule behind a class of finding, the word in brackets at the end of a finding.\nWithout a class, list the rules of artifacts and commits.",
 		Example: `  stile explain id-grammar
   stile explain agc-7`,
-		Args: cobra.MaximumNArgs(1),
+		Args: needs(0, 1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return findingClasses(), cobra.ShellCompDirectiveNoFileComp
 		},

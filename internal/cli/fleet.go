@@ -81,7 +81,7 @@ use this machine's logins, and whoever can push to origin can run commands here.
 
 The first Ctrl-C lets running jobs finish. The second gives them to other workers.`,
 		Example: "  stile-fleet worker --runner claude --runner codex --jobs 3",
-		Args:    cobra.NoArgs,
+		Args:    needs(0, 0),
 	}
 	cmd.RunE = withStore(func(ctx context.Context, store *record.Store, _ []string) error {
 		if !cmd.Flags().Changed("jobs") {

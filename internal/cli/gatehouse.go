@@ -43,7 +43,7 @@ The link that it prints holds a token, without which nothing is answered.
 It starts no job. "stile up" serves the same pages beside an engine.`,
 		Example: `  stile ui
   stile ui --port 0 --no-open`,
-		Args: cobra.NoArgs,
+		Args: needs(0, 0),
 	}
 	g := a.addGatehouseFlags(cmd)
 	cmd.RunE = withStore(func(ctx context.Context, store *record.Store, _ []string) error {

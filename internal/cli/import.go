@@ -18,7 +18,7 @@ import (
 )
 
 func (a *app) importCommands() []*cobra.Command {
-	var slug string
+	var draft decision.Draft
 	cmd := &cobra.Command{
 		Use:   "import PATH",
 		Short: "Stage a run from a Spec Kit feature, an OpenSpec change or a Kiro spec",
@@ -35,46 +35,39 @@ Exit 1 means that the run is staged, but its spec needs mending.`,
   stile import openspec/changes/add-search --slug search
   stile import .kiro/specs/login`,
 		Args: needs(1, 1),
-		RunE: withStore(func(ctx context.Context, store *record.Store, args []string) error {
-			result, staged, err := stageImport(ctx, store, args[0], slug)
-			if err != nil {
-				return a.explainMalformed(err)
-			}
-			return a.reportImport(result, staged)
-		}),
 	}
-	cmd.Flags().StringVar(&slug, "slug", "", "name the run `SLUG` (default: the folder's name)")
+	cmd.RunE = withStore(func(ctx context.Context, store *record.Store, args []string) error {
+		draft.BudgetUSD = budgetFlag(cmd)
+		result, staged, err := stageImport(ctx, store, args[0], draft)
+		if err != nil {
+			return a.explainMalformed(err)
+		}
+		return a.reportImport(result, staged)
+	})
+	addStagingFlags(cmd, &draft, "the folder's name")
 	return []*cobra.Command{cmd}
 }
 
-func stageImport(ctx context.Context, store *record.Store, from, slug string) (*importer.Result, decision.Staged, error) {
+func stageImport(ctx context.Context, store *record.Store, from string, draft decision.Draft) (*importer.Result, decision.Staged, error) {
 	var none decision.Staged
-	// The run starts from HEAD, so those are the contracts that it will be held to.
-	head, err := store.Repo.Lookup("HEAD")
+	desk, err := decision.Open(ctx, store)
 	if err != nil {
 		return nil, none, err
 	}
-	var templates template.Set
-	if head != "" {
-		if templates, err = store.Templates(head); err != nil {
-			return nil, none, err
-		}
+	templates, err := desk.Templates(ctx, draft.Base)
+	if err != nil {
+		return nil, none, err
 	}
 	result, err := importer.Import(from, templates)
 	if err != nil {
 		return nil, none, err
 	}
-	desk, err := decision.Open(ctx, store)
-	if err != nil {
-		return nil, none, err
+	if name := strings.ToLower(result.Name); draft.Slug == "" && state.ValidSlug(name) == nil {
+		draft.Slug = name // else staging makes one of the title
 	}
-	if name := strings.ToLower(result.Name); slug == "" && state.ValidSlug(name) == nil {
-		slug = name // else staging makes one of the title
-	}
-	staged, err := desk.Stage(ctx, decision.Draft{
-		Slug: slug, Profile: state.Standard, Brief: result.Brief, Files: result.Files,
-		Source: result.Layout.ID, Ref: result.Name,
-	})
+	draft.Profile, draft.Brief, draft.Files = state.Standard, result.Brief, result.Files
+	draft.Source, draft.Ref = result.Layout.ID, result.Name
+	staged, err := desk.Stage(ctx, draft)
 	return result, staged, err
 }
 

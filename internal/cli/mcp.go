@@ -19,7 +19,7 @@ func (a *app) mcpCommand() *cobra.Command {
 inbox, show, compile_context, audit and repair_status. They take no path outside
 the repository, and none decides a gate.`,
 		Example: "  claude mcp add --scope project stile -- stile mcp\n  codex mcp add stile -- stile mcp",
-		Args:    cobra.NoArgs,
+		Args:    needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			repo, err := git.Open(cmd.Context(), ".")
 			if err != nil {

@@ -20,7 +20,7 @@ it waited. For each role: its jobs, bounces, rounds and cost. Merged and closed 
 count, and a decline stays counted after the gate is approved. A gate with five or more
 decisions, over 90% of them approvals, is flagged as over-triggering.`,
 		Example: "  stile metrics\n  stile metrics --json | jq '.gates[] | select(.over_triggering)'",
-		Args:    cobra.NoArgs,
+		Args:    needs(0, 0),
 		RunE: withStore(func(ctx context.Context, store *record.Store, _ []string) error {
 			store, _, err := a.synced(ctx, store)
 			if err != nil {

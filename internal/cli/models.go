@@ -21,7 +21,7 @@ func (a *app) modelsCommand() *cobra.Command {
 list its label, with the register and output budget of the same label. The engine
 chooses in the same way for a role whose entry under roles names no model.`,
 		Example: "  stile models route --task reviewer\n  stile models route --task ci_debugging --input-tokens 8000 --capabilities tools",
-		Args:    cobra.NoArgs,
+		Args:    needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			m, err := manifestHere(cmd.Context())
 			if err != nil {
@@ -48,6 +48,7 @@ chooses in the same way for a role whose entry under roles names no model.`,
 	flags.Int64Var(&req.InputTokens, "input-tokens", 0, "expect `N` tokens of input")
 	flags.Int64Var(&req.OutputTokens, "output-tokens", 0, "expect `N` tokens of output (default the task's budget)")
 	flags.StringVar(&usage, "usage", "", "a `FILE` of each model's requests and tokens in the last minute")
+	flags.Bool("json", true, "print JSON, as it always does")
 	_ = route.MarkFlagRequired("task") // It fails only for an undefined flag.
 	return parent("models", "Ask the manifest's routing", route)
 }

@@ -19,17 +19,24 @@ type draftFlags struct {
 	profile string
 }
 
+// addStagingFlags adds the flags of every command that makes a run. --budget is read with [budgetFlag].
+func addStagingFlags(cmd *cobra.Command, draft *decision.Draft, slugFrom string) {
+	flags := cmd.Flags()
+	flags.StringVar(&draft.Slug, "slug", "", "name the run `SLUG` (default: from "+slugFrom+")")
+	flags.StringVar(&draft.Base, "base", "", "start from `REF` (default: the branch that is checked out)")
+	flags.Float64("budget", 0, "the most that the run may spend, in `USD` (default: budget_usd)")
+	flags.IntVar(&draft.BudgetJobs, "budget-jobs", 0, "under a subscription, allow the run `N` jobs (default: budget_jobs)")
+	flags.StringVar(&draft.Key, "key", "", "stage nothing if a run with this `KEY` exists")
+}
+
 func addDraftFlags(cmd *cobra.Command) *draftFlags {
 	f := &draftFlags{cmd: cmd}
+	addStagingFlags(cmd, &f.draft, "the intent")
 	flags := cmd.Flags()
 	flags.StringVar(&f.draft.BriefPath, "brief", "", "take the intent brief from `FILE`, or - for standard input")
-	flags.StringVar(&f.draft.Slug, "slug", "", "name the run `SLUG` (default: from the intent)")
 	flags.StringVar(&f.profile, "profile", "", "`PROFILE` is patch, standard or full (default: patch)")
-	flags.StringVar(&f.draft.Base, "base", "", "start from `REF` (default: the branch that is checked out)")
 	flags.StringArrayVar(&f.draft.Checks, "check", nil, "a `COMMAND` that the change must make pass; repeatable")
 	flags.StringArrayVar(&f.draft.Surface, "surface", nil, "a `PATH`, folder or glob that may change; repeatable (default: all)")
-	flags.Float64("budget", 0, "the most that the run may spend, in `USD` (default: budget_usd)")
-	flags.StringVar(&f.draft.Key, "key", "", "stage nothing if a run with this `KEY` exists")
 	return f
 }
 

@@ -20,7 +20,7 @@ func (a *app) pauseCommand() *cobra.Command {
 			return s, "paused by " + desk.Person.Name, err
 		}),
 	}
-	cmd.Flags().StringVar(&reason, "reason", "", "`TEXT` that says why")
+	noteFlag(cmd, &reason, "reason", "`TEXT` that says why")
 	return cmd
 }
 
@@ -42,6 +42,6 @@ stale because of commits made by hand, it has those checked and reviewed.`,
 		return s, "resumed to " + string(s.State.Phase), nil
 	})
 	cmd.Flags().Float64("budget", 0, "raise the run's limit to `USD`")
-	cmd.Flags().IntVar(&r.JobLimit, "jobs", 0, "raise the run's limit to `N` jobs, under a subscription")
+	cmd.Flags().IntVar(&r.JobLimit, "budget-jobs", 0, "raise the run's limit to `N` jobs, under a subscription")
 	return cmd
 }

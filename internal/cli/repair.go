@@ -32,7 +32,7 @@ type repairFlags struct {
 
 // repairCommand completes cmd with what the three commands share.
 func (a *app) repairCommand(cmd *cobra.Command, f *repairFlags, do func(*repair.Repairer) error) *cobra.Command {
-	cmd.Args = cobra.NoArgs
+	cmd.Args = needs(0, 0)
 	cmd.Flags().StringVar(&f.Rev, "commit", "HEAD", "the `REV` to repair")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -50,7 +50,7 @@ An extension, a finding that the contract does not declare, needs --answer:
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&r.Note, "note", "", "your answer, as `TEXT`")
+	noteFlag(cmd, &r.Note, "note", "your answer, as `TEXT`")
 	flags.StringVar(&disposition, "disposition", "", "send the work to `D`: re-review, return-to-implement or re-plan")
 	flags.StringVar(&answer, "answer", "", "`ANSWER` an extension: grow, close or narrow")
 	flags.StringVar(&r.Hold, "hold", "", holdUsage)

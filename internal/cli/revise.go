@@ -58,7 +58,7 @@ criteria come through unchanged stays complete, and is not paid for again.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&to, "to", "", "`PHASE` is spec, plan or implement")
-	flags.StringVar(&r.Note, "note", "", "`TEXT` that says what must change")
+	noteFlag(cmd, &r.Note, "note", "`TEXT` that says what must change")
 	flags.StringArrayVar(&r.Tasks, "task", nil, taskUsage)
 	flags.StringVar(&profile, "profile", "", "move to a heavier `PROFILE`")
 	_ = cmd.MarkFlagRequired("to")

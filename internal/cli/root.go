@@ -4,8 +4,11 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
+	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -94,6 +97,10 @@ func (a *app) begin(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	if err := cmd.ValidateFlagGroups(); err != nil {
+		// Cobra lists the flags at fault last, in brackets.
+		if given := regexp.MustCompile(`\[([^]]+)\] were all set$`).FindStringSubmatch(err.Error()); given != nil {
+			return fmt.Errorf("--%s cannot be used together", strings.ReplaceAll(given[1], " ", " and --"))
+		}
 		return err
 	}
 	a.started = true

@@ -25,7 +25,7 @@ func (a *app) upCommand() *cobra.Command {
 The gatehouse is served as by "stile ui".
 
 The first Ctrl-C lets running jobs finish. The second ends them.`,
-		Args: cobra.NoArgs,
+		Args: needs(0, 0),
 	}
 	g := a.addGatehouseFlags(cmd)
 	cmd.RunE = withStore(func(ctx context.Context, store *record.Store, _ []string) error {

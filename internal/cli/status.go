@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/console"
 	"github.com/stile/stile/internal/engine"
 	"github.com/stile/stile/internal/record"
+	"github.com/stile/stile/internal/render"
 	"github.com/stile/stile/internal/view"
 )
 
@@ -19,7 +21,12 @@ func (a *app) statusCommand() *cobra.Command {
 		Long: `List every run: on a branch here, on the remote, or merged into the default branch.
 A gate is ✓ approved, ✕ declined, · undecided, ~ stale or ? untrusted. An amount
 after ~ is partly an estimate.`,
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf(`status lists every run; for one, use "stile show %s"`, render.Line(args[0]))
+			}
+			return nil
+		},
 		RunE: withStore(func(ctx context.Context, store *record.Store, _ []string) error {
 			store, offline, err := a.synced(ctx, store)
 			if err != nil {
@@ -50,7 +57,7 @@ func (a *app) inboxCommand() *cobra.Command {
 		Short: "List what waits for you, oldest first",
 		Long: `List what your runs need from you, and the decisions that you may make on other
 people's, each with the command that moves it.`,
-		Args: cobra.NoArgs,
+		Args: needs(0, 0),
 		RunE: withStore(func(ctx context.Context, store *record.Store, _ []string) error {
 			store, _, err := a.synced(ctx, store)
 			if err != nil {

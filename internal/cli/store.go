@@ -148,26 +148,10 @@ func completeSlug(cmd *cobra.Command, args []string, _ string) (slugs []string, 
 func needs(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
-			return errors.New("usage: " + cmd.Root().Name() + " " + cmd.Use)
+			return errors.New("usage: " + cmd.Parent().CommandPath() + " " + cmd.Use)
 		}
 		return nil
 	}
-}
-
-// parseIf parses a flag's value, unless the flag was left out.
-func parseIf[T any](value string, parse func(string) (T, error)) (parsed T, err error) {
-	if value == "" {
-		return parsed, nil
-	}
-	return parse(value)
-}
-
-// budgetFlag returns the value of --budget, or nil if it was left out.
-func budgetFlag(cmd *cobra.Command) *float64 {
-	if usd, err := cmd.Flags().GetFloat64("budget"); err == nil && cmd.Flags().Changed("budget") {
-		return &usd
-	}
-	return nil
 }
 
 // readInput reads a file that a person named, or standard input for "-".

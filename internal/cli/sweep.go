@@ -48,7 +48,7 @@ func (a *app) sweepCommand(role state.Role, cmd *cobra.Command) *cobra.Command {
 	d := &driver{app: a}
 	d.addFlags(cmd)
 	cmd.Flags().Float64("budget", 0, "spend at most `USD` (default from stile.yaml)")
-	cmd.Args = cobra.NoArgs
+	cmd.Args = needs(0, 0)
 	cmd.RunE = withStore(func(ctx context.Context, store *record.Store, _ []string) error {
 		request := sweep.Request{Role: role, LimitUSD: budgetFlag(cmd)}
 		if usd := request.LimitUSD; usd != nil && (*usd <= 0 || math.IsInf(*usd, 0) || math.IsNaN(*usd)) {

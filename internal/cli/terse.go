@@ -30,7 +30,7 @@ func (a *app) terseFloorCommand() *cobra.Command {
 that AFTER lacks, and any fall in the count of directives, negations or numbered
 rules. One of the two files may be "-". Exits 1 if anything was lost.`,
 		Example: "  git show HEAD:AGENTS.md | stile terse floor - AGENTS.md",
-		Args:    cobra.ExactArgs(2),
+		Args:    needs(2, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			format, err := render.ParseFormat(formatName)
 			if err != nil {
@@ -57,7 +57,7 @@ rules. One of the two files may be "-". Exits 1 if anything was lost.`,
 			return a.answerText(format, response, func(string) []byte { return before.text }, summary)
 		},
 	}
-	textFormatFlag(cmd, &formatName)
+	formatFlag(cmd, &formatName, render.Text, "")
 	return cmd
 }
 
@@ -69,7 +69,7 @@ func (a *app) terseCompressCommand() *cobra.Command {
 and with repeated lines folded into one. No word is dropped or replaced, and the
 result always passes "stile terse floor". FILE is not changed.`,
 		Example: "  make test 2>&1 | stile terse compress",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    needs(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			in, err := a.readTerseInput(append(args, "-")[0])
 			if err != nil {
@@ -141,12 +141,6 @@ files below folders, or of standard input.`,
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
-}
-
-func textFormatFlag(cmd *cobra.Command, name *string) {
-	cmd.Flags().StringVar(name, "format", string(render.Text), "print findings as `FORMAT`: "+strings.Join(render.Formats(), ", "))
-	// This fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(render.Formats(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func passOrFail(findings int) string {

@@ -66,7 +66,7 @@ a pass says nothing about (advisory).`,
 	flags.BoolVar(&opts.Runtime, "runtime", false, "judge text that a program made, in which Markdown may hide nothing")
 	flags.IntVar(&opts.MaxWords, "max-words", 0, "allow at most `N` words of prose in each input")
 	flags.IntVar(&opts.MaxTokens, "max-tokens", 0, "allow at most `N` estimated tokens in each input")
-	textFormatFlag(cmd, &formatName)
+	formatFlag(cmd, &formatName, render.Text, "")
 	return cmd
 }
 

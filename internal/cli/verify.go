@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -65,9 +64,8 @@ Exit 0 means that nothing blocks, and 1 that something does.`,
 	flags := cmd.Flags()
 	flags.StringVar(&req.Trust, "trust", "", "take approvers from `REF` instead of the default branch")
 	flags.BoolVar(&req.RequireDone, "require-done", false, "fail a run that is not done")
-	flags.StringVar(&formatName, "format", string(render.Text), "print as `FORMAT`: "+strings.Join(render.Formats(), ", "))
-	// This fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(render.Formats(), cobra.ShellCompDirectiveNoFileComp))
+	flags.BoolVar(&req.InHead, "in-head", false, "leave out the runs whose folders are not in HEAD")
+	formatFlag(cmd, &formatName, render.Text, "")
 	return cmd
 }
 

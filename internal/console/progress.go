@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/engine"
-	"github.com/stile/stile/internal/next"
 	"github.com/stile/stile/internal/job"
+	"github.com/stile/stile/internal/next"
 	"github.com/stile/stile/internal/state"
 )
 

@@ -59,6 +59,9 @@ func tasks(run view.Run) string {
 }
 
 func spent(run view.Run) string {
+	if run.JobLimit > 0 {
+		return fmt.Sprintf("%d of %d jobs", run.JobsUsed, run.JobLimit)
+	}
 	text := Money(run.SpentUSD, run.Estimated)
 	if run.LimitUSD != nil {
 		text += " of $" + strconv.FormatFloat(*run.LimitUSD, 'f', -1, 64)

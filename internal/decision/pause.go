@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/manifest"
 	"github.com/stile/stile/internal/next"
 	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/state"
@@ -58,7 +59,7 @@ func (d *Desk) Resume(ctx context.Context, r Resumption) (*snapshot.Snapshot, er
 		slug, stopped := w.s.Run.Slug, snapshot.Before(w.s.WorkPhase(), w.st.Phase)
 		switch {
 		case w.st.PausedReason == state.ReasonBudget && !raised:
-			return fault.Refusedf("%s has spent its budget; resume it with a higher --budget (or --jobs, under a subscription)", slug)
+			return fault.Refusedf("%s has spent its budget; resume it with a higher --budget (or --budget-jobs, under a subscription)", slug)
 		case w.st.Phase == state.PhaseDone && !stopped:
 			return fault.Refusedf(`%s is done; "stile revise %[1]s" reopens it`, slug)
 		case w.st.Phase != state.PhasePaused && !stopped && !raised && len(w.subject.Reopened) == 0:
@@ -81,8 +82,11 @@ func (w *draft) raise(r Resumption) (raised bool, err error) {
 		budget.LimitUSD, w.line.LimitUSD = usd, usd
 	}
 	if r.JobLimit != 0 {
-		if limit := cmp.Or(budget.JobLimit, w.store.Manifest.BudgetJobs); r.JobLimit < 0 || r.JobLimit <= limit && !doubted {
-			return false, fault.Refusedf("--jobs must be above the present limit of %d", limit)
+		if err := w.validJobLimit(r.JobLimit); err != nil {
+			return false, err
+		}
+		if limit := cmp.Or(budget.JobLimit, w.store.Manifest.BudgetJobs); r.JobLimit <= limit && !doubted {
+			return false, fault.Refusedf("--budget-jobs must be above the present limit of %d", limit)
 		}
 		budget.JobLimit = r.JobLimit
 	}
@@ -96,6 +100,17 @@ func (w *draft) raise(r Resumption) (raised bool, err error) {
 func validBudget(usd float64) error {
 	if !(usd > 0) || math.IsInf(usd, 0) {
 		return fault.Usagef("--budget must be a number of dollars above zero")
+	}
+	return nil
+}
+
+// validJobLimit refuses a limit that would hold nothing. Zero is none given.
+func (d *Desk) validJobLimit(jobs int) error {
+	switch {
+	case jobs < 0:
+		return fault.Usagef("--budget-jobs must be above zero")
+	case jobs > 0 && d.store.Manifest.Billing != manifest.Subscription:
+		return fault.Usagef("--budget-jobs applies under billing: subscription; here the limit is --budget, in dollars")
 	}
 	return nil
 }

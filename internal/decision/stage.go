@@ -18,6 +18,7 @@ import (
 	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/state"
 	"github.com/stile/stile/internal/surface"
+	"github.com/stile/stile/internal/template"
 	"github.com/stile/stile/internal/trust"
 )
 
@@ -35,8 +36,9 @@ type Draft struct {
 	Surface []string      // the whole repository
 	// Within is the person's folder, as git's prefix: "" at the top, else ending in a slash.
 	Within string
-	// BudgetUSD is the manifest's if nil.
-	BudgetUSD *float64
+	// BudgetUSD and BudgetJobs are the manifest's if they are not set.
+	BudgetUSD  *float64
+	BudgetJobs int
 	// Key makes staging safe to repeat: a run with the same key is not made again.
 	Key string
 
@@ -80,13 +82,22 @@ func (d *Desk) Stage(ctx context.Context, in Draft) (Staged, error) {
 	}
 }
 
+// Templates returns the contracts that a run staged on ref would be held to.
+func (d *Desk) Templates(ctx context.Context, ref string) (template.Set, error) {
+	base, _, err := d.base(ctx, ref)
+	if err != nil {
+		return template.Set{}, err
+	}
+	return d.store.Templates(base.Commit)
+}
+
 // compose fills in the draft's defaults and returns the run's first files.
 func (d *Desk) compose(ctx context.Context, in *Draft, base state.Base) (map[string][]byte, error) {
 	in.Surface = slices.Clone(in.Surface)
 	for i, entry := range in.Surface {
 		in.Surface[i] = d.fromTop(entry, in.Within, base)
 	}
-	if err := in.validate(); err != nil {
+	if err := cmp.Or(in.validate(), d.validJobLimit(in.BudgetJobs)); err != nil {
 		return nil, err
 	}
 	checker, _, err := d.loader.Checker(ctx, base)
@@ -195,7 +206,7 @@ func (d *Desk) create(ctx context.Context, in Draft, base state.Base, files map[
 		Budget: state.Budget{LimitUSD: cmp.Or(in.BudgetUSD, &m.BudgetUSD)},
 	}
 	if m.Billing == manifest.Subscription {
-		st.Budget.JobLimit = m.BudgetJobs
+		st.Budget.JobLimit = cmp.Or(in.BudgetJobs, m.BudgetJobs)
 	}
 	line := d.newLine(trust.Stage, base.Commit, 0)
 	line.Profile, line.LimitUSD, line.JobLimit = string(in.Profile), st.Budget.LimitUSD, st.Budget.JobLimit

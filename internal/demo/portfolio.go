@@ -159,7 +159,7 @@ func approveThenEdit(ctx context.Context, desk *decision.Desk, s *snapshot.Snaps
 	if _, err := desk.Approve(ctx, decision.Approval{Slug: s.Run.Slug, Gate: state.G0}); err != nil {
 		return err
 	}
-	spec := strings.NewReplacer("{title}", s.Title(), "hold every line.", "hold every line, and never fewer than one.").Replace(text("analyst/spec.md"))
+	spec := strings.NewReplacer("{title}", s.Title(), "the lines take up.", "the lines take up, and never fewer than one.").Replace(text("analyst/spec.md"))
 	_, err := desk.Edit(ctx, decision.Correction{Slug: s.Run.Slug, File: snapshot.SpecFile, Content: []byte(spec)})
 	return err
 }

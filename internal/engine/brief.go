@@ -133,6 +133,17 @@ func putNote(change *record.Change, s *snapshot.Snapshot, note snapshot.JobNote)
 	return err
 }
 
+// missingSections names the required sections that findings report as absent.
+func missingSections(findings []agc.Finding) []string {
+	var names []string
+	for _, f := range findings {
+		if f.Class == "missing-section" {
+			names = append(names, agc.ParseLocation(f.Location).Anchor)
+		}
+	}
+	return names
+}
+
 // classes returns the distinct classes of findings, in order.
 func classes(findings []agc.Finding) []string {
 	var list []string

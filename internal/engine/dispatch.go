@@ -108,7 +108,7 @@ func (l *loop) dispatch(ctx, writing context.Context, s *snapshot.Snapshot, laun
 		subject.Jobs = append(subject.Jobs, state.Job{Role: la.Role, Task: la.Task, Round: la.Round})
 	}
 	if first := launches[0]; len(launches) == 1 && first.Cause == next.CauseBounce {
-		subject = state.Subject{Verb: state.VerbBounced, File: first.Artifact, Role: first.Role, Missing: classes(first.Findings)}
+		subject = state.Subject{Verb: state.VerbBounced, File: first.Artifact, Role: first.Role, Missing: missingSections(first.Findings)}
 	}
 	run, err := l.write(writing, s, subject, change)
 	if err != nil {

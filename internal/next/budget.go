@@ -99,7 +99,7 @@ func (r *run) raise() string {
 	budget := r.State.Budget
 	usd, count := Committed(budget.Ledger, nil)
 	if r.policy.Subscription {
-		return r.command("resume", "--jobs", strconv.Itoa(max(count, r.jobLimit())+10))
+		return r.command("resume", "--budget-jobs", strconv.Itoa(max(count, r.jobLimit())+10))
 	}
 	dearest := 0.0
 	for _, role := range state.Roles() {

@@ -40,7 +40,7 @@ type Approver struct {
 }
 
 func describe(a manifest.Approver, standing Standing) Approver {
-	return Approver{a.Name, fingerprint(a.Key), slices.Sorted(slices.Values(a.Gates)), standing}
+	return Approver{a.Name, fingerprint(a.Key), append([]state.GateID{}, slices.Sorted(slices.Values(a.Gates))...), standing}
 }
 
 // fingerprint returns "" for what is not a public key.

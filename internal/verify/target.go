@@ -171,9 +171,17 @@ func (v *verifier) choose(ctx context.Context) (places map[string]record.Run, sl
 		if err != nil {
 			return nil, nil, err
 		}
+		var inHead map[string]string
+		if v.InHead && v.head != "" {
+			if inHead, err = runFolders(v.store.Repo, v.head, v.store.Layout); err != nil {
+				return nil, nil, err
+			}
+		}
 		slugs = slices.Clone(v.brought)
 		for _, place := range all {
-			places[place.Slug], slugs = place, append(slugs, place.Slug)
+			if !v.InHead || inHead[place.Slug] != "" {
+				places[place.Slug], slugs = place, append(slugs, place.Slug)
+			}
 		}
 	}
 	slices.Sort(slugs)

@@ -26,6 +26,9 @@ type Request struct {
 	// Trust is the ref that approvers are taken from; "" is the default branch.
 	Trust       string
 	RequireDone bool
+	// InHead leaves out the runs that are only on other branches, so that work in
+	// flight cannot fail the check of a commit that does not hold it.
+	InHead bool
 }
 
 // Result is the one answer about all the runs, and a line about each.

@@ -63,7 +63,7 @@ func (r *row) holds(ctx context.Context, place record.Run, bases *bases) bool {
 }
 
 func (r *row) fill(ctx context.Context, s *snapshot.Snapshot, step next.Step, bases *bases) {
-	r.Run = summarize(s, step)
+	r.Run = summarize(s, step, next.PolicyOf(bases.store.Manifest))
 	r.Items = items(s, step, r.Run.Updated)
 	if len(step.Jobs) > 0 {
 		r.NextUSD = &step.Jobs[0].EstimateUSD

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"os"
@@ -26,7 +25,6 @@ type Detail struct {
 	Stages    []Stage    `json:"stages"`
 	Work      []Work     `json:"work"`
 	Jobs      []Job      `json:"jobs"` // oldest first
-	JobLimit  int        `json:"job_limit,omitempty"`
 	Live      []LiveJob  `json:"live"`
 	Closure   *Closure   `json:"closure,omitempty"`
 	Files     []string   `json:"files"`
@@ -96,9 +94,6 @@ func (v *Viewer) Detail(ctx context.Context, s *snapshot.Snapshot) *Detail {
 	}
 	st := s.State
 	d.Title, d.Questions, d.Definitions, d.Stages, d.Work = s.Title(), Questions(s), Definitions(s), stages(s), work(s)
-	if policy := next.PolicyOf(v.store.Manifest); policy.Subscription {
-		d.JobLimit = cmp.Or(st.Budget.JobLimit, policy.JobLimit)
-	}
 	if c := st.Closure; c != nil {
 		d.Closure = &Closure{c.As, c.By, c.At, c.Reason}
 	}

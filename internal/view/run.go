@@ -45,6 +45,9 @@ type Run struct {
 	Estimated bool   `json:"estimated,omitempty"` // part of SpentUSD is an estimate
 	OpenJobs  int    `json:"open_jobs"`
 	Updated   string `json:"updated,omitempty"` // the time of its last job or decision
+	// Under a subscription these two stand for SpentUSD and LimitUSD.
+	JobsUsed int `json:"jobs_used,omitempty"`
+	JobLimit int `json:"job_limit,omitempty"`
 	// Action is what the engine would do next, and Why is its reason.
 	Action next.Action `json:"action"`
 	Why    string      `json:"why"`
@@ -136,7 +139,7 @@ func (v *Viewer) Summary(ctx context.Context, s *snapshot.Snapshot) Run {
 	return *r.Run
 }
 
-func summarize(s *snapshot.Snapshot, step next.Step) *Run {
+func summarize(s *snapshot.Snapshot, step next.Step, policy next.Policy) *Run {
 	run := &Run{
 		Slug: s.Run.Slug, Branch: s.Run.Branch, Problem: optional(s.Problem), Action: step.Action, Why: step.Why,
 		Gates: map[state.GateID]snapshot.GateStatus{}, Tasks: []Task{},
@@ -148,6 +151,10 @@ func summarize(s *snapshot.Snapshot, step next.Step) *Run {
 	run.Profile, run.Phase, run.PausedReason = st.Profile, st.Phase, optional(st.PausedReason)
 	run.OpenEscalations, run.SpentUSD, run.LimitUSD = len(s.OpenEscalations()), st.Budget.SpentUSD, st.Budget.LimitUSD
 	run.Owner, run.Base, run.Landed = st.Owner, st.Base.Ref, s.Landed()
+	if policy.Subscription {
+		_, run.JobsUsed = next.Committed(st.Budget.Ledger, nil)
+		run.JobLimit = cmp.Or(st.Budget.JobLimit, policy.JobLimit)
+	}
 	for _, gate := range s.Gates {
 		run.Gates[gate.ID], run.Updated = gate.Status, max(run.Updated, st.Gates[gate.ID].At)
 	}

@@ -39,15 +39,16 @@ func parseIf[T any](value string, parse func(string) (T, error)) (parsed T, err 
 }
 
 type staging struct {
-	Intent    string   `json:"intent"`
-	Brief     string   `json:"brief"`
-	Slug      string   `json:"slug"`
-	Profile   string   `json:"profile"`
-	Base      string   `json:"base"`
-	Checks    []string `json:"checks"`
-	Surface   []string `json:"surface"`
-	BudgetUSD *float64 `json:"budget_usd"`
-	Key       string   `json:"key"`
+	Intent     string   `json:"intent"`
+	Brief      string   `json:"brief"`
+	Slug       string   `json:"slug"`
+	Profile    string   `json:"profile"`
+	Base       string   `json:"base"`
+	Checks     []string `json:"checks"`
+	Surface    []string `json:"surface"`
+	BudgetUSD  *float64 `json:"budget_usd"`
+	BudgetJobs int      `json:"budget_jobs"`
+	Key        string   `json:"key"`
 }
 
 func stage(ctx context.Context, s sitting, r staging) (outcome, error) {
@@ -55,7 +56,7 @@ func stage(ctx context.Context, s sitting, r staging) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	draft := decision.Draft{Intent: r.Intent, Slug: r.Slug, Profile: profile, Base: r.Base, Checks: r.Checks, Surface: r.Surface, BudgetUSD: r.BudgetUSD, Key: r.Key}
+	draft := decision.Draft{Intent: r.Intent, Slug: r.Slug, Profile: profile, Base: r.Base, Checks: r.Checks, Surface: r.Surface, BudgetUSD: r.BudgetUSD, BudgetJobs: r.BudgetJobs, Key: r.Key}
 	if r.Brief != "" {
 		draft.Brief, draft.BriefPath = []byte(r.Brief), snapshot.BriefFile
 	}
@@ -132,31 +133,31 @@ func resolve(ctx context.Context, s sitting, r resolution) (outcome, error) {
 }
 
 type pausing struct {
-	Reason string `json:"reason"`
+	Note string `json:"note"`
 }
 
 func pause(ctx context.Context, s sitting, r pausing) (outcome, error) {
-	_, err := s.desk.Pause(ctx, s.slug, r.Reason)
+	_, err := s.desk.Pause(ctx, s.slug, r.Note)
 	return s.did("paused", err)
 }
 
 type resumption struct {
-	BudgetUSD *float64 `json:"budget_usd"`
-	Jobs      int      `json:"jobs"`
+	BudgetUSD  *float64 `json:"budget_usd"`
+	BudgetJobs int      `json:"budget_jobs"`
 }
 
 func resume(ctx context.Context, s sitting, r resumption) (outcome, error) {
-	_, err := s.desk.Resume(ctx, decision.Resumption{Slug: s.slug, LimitUSD: r.BudgetUSD, JobLimit: r.Jobs})
+	_, err := s.desk.Resume(ctx, decision.Resumption{Slug: s.slug, LimitUSD: r.BudgetUSD, JobLimit: r.BudgetJobs})
 	return s.did("resumed", err)
 }
 
 type closing struct {
-	As     string `json:"as"`
-	Reason string `json:"reason"`
+	As   string `json:"as"`
+	Note string `json:"note"`
 }
 
 func closeRun(ctx context.Context, s sitting, r closing) (outcome, error) {
-	_, err := s.desk.Close(ctx, s.slug, r.As, r.Reason)
+	_, err := s.desk.Close(ctx, s.slug, r.As, r.Note)
 	return s.did("closed", err)
 }
 

@@ -27,10 +27,10 @@ func TestEveryDecision(t *testing.T) {
 	s.post("/runs", `{"intent":"fix it","slug":"a","checks":["test -s page.txt"],"surface":["page.txt"],"budget_usd":5}`, 200, `"staged"`)
 	s.post("/runs/a/arm", "", 200)
 	s.post("/runs/a/arm", "", 409)
-	s.post("/runs/a/pause", `{"reason":"lunch"}`, 200)
+	s.post("/runs/a/pause", `{"note":"lunch"}`, 200)
 	s.get("/runs/a", "lunch", `action="/api/runs/a/resume"`)
 	s.post("/runs/a/resume", `{"budget_usd":7}`, 200)
-	s.post("/runs/a/close", `{"as":"obsolete","reason":"no need"}`, 200)
+	s.post("/runs/a/close", `{"as":"obsolete","note":"no need"}`, 200)
 	s.get("/runs/a", "Closed as obsolete by Tester")
 	s.post("/runs/a/reopen", "", 200)
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/stile/stile/internal/decision"
 	"github.com/stile/stile/internal/fault"
@@ -37,10 +38,22 @@ func taking[T any](do func(context.Context, sitting, T) (outcome, error)) action
 		decoder := json.NewDecoder(body)
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&request); err != nil && !errors.Is(err, io.EOF) {
-			return outcome{}, fault.Usagef("read the request's JSON: %w", err)
+			return outcome{}, badBody(err)
 		}
 		return do(ctx, s, request)
 	}
+}
+
+// badBody words a decoding error without Go's names.
+func badBody(err error) error {
+	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case !ok:
+		return fault.Usagef("read the request's JSON: %s", strings.TrimPrefix(err.Error(), "json: "))
+	case wrong.Field == "":
+		return fault.Usagef("the request must be a JSON object")
+	}
+	return fault.Usagef("the request's %s cannot be a JSON %s", wrong.Field, wrong.Value)
 }
 
 func (s *Server) decide(act action) http.HandlerFunc {
@@ -64,7 +77,15 @@ func (s *Server) sit(ctx context.Context, r *http.Request, body io.Reader, act a
 	if err != nil {
 		return outcome{}, err
 	}
-	return act(ctx, sitting{v, desk, s.check, r.PathValue("slug")}, body)
+	slug := r.PathValue("slug")
+	done, err := act(ctx, sitting{v, desk, s.check, slug}, body)
+	// Asked only now, since a decision fetches and so may know a run that was not here before.
+	if err != nil && slug != "" {
+		if _, found, lookup := v.store.Locate(ctx, slug); lookup == nil && !found {
+			err = orMissing(err)
+		}
+	}
+	return done, err
 }
 
 // did returns the outcome of a decision on the sitting's run.

@@ -99,7 +99,7 @@ func implementing(run *view.Detail) bool {
 
 // isRaise reports whether an item asks for a higher limit.
 func isRaise(item view.Item) bool {
-	return strings.Contains(item.Next, " --budget ") || strings.Contains(item.Next, " --jobs ")
+	return strings.Contains(item.Next, " --budget")
 }
 
 func documentName(file string) string {
