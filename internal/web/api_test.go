@@ -27,6 +27,7 @@ func TestEveryDecision(t *testing.T) {
 	s.post("/runs", `{"intent":"fix it","slug":"a","checks":["test -s page.txt"],"surface":["page.txt"],"budget_usd":5}`, 200, `"staged"`)
 	s.post("/runs/a/arm", "", 200)
 	s.post("/runs/a/arm", "", 409)
+	s.post("/runs/b/arm", "", 404)
 	s.post("/runs/a/pause", `{"note":"lunch"}`, 200)
 	s.get("/runs/a", "lunch", `action="/api/runs/a/resume"`)
 	s.post("/runs/a/resume", `{"budget_usd":7}`, 200)
