@@ -1,6 +1,7 @@
 package terse
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,13 +21,53 @@ func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
 // isWordByte reports whether c can be part of an ASCII identifier.
 func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }
 
-func isDigits(s string) bool { return s != "" && strings.Trim(s, digits) == "" }
+func isDigits(s string) bool {
+	for i := range len(s) {
+		if !isDigit(s[i]) {
+			return false
+		}
+	}
+	return s != ""
+}
 
 func isAlnum(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
+// isASCIIMark reports whether c is a whole character, and no letter or digit.
+func isASCIIMark(c byte) bool { return c < utf8.RuneSelf && !isLetter(c) && !isDigit(c) }
+
 func trimToAlnum(word string) string {
+	for word != "" && isASCIIMark(word[0]) {
+		word = word[1:]
+	}
+	for word != "" && isASCIIMark(word[len(word)-1]) {
+		word = word[:len(word)-1]
+	}
+	if word == "" || word[0]|word[len(word)-1] < utf8.RuneSelf {
+		return word
+	}
 	return strings.TrimFunc(word, func(r rune) bool { return !isAlnum(r) })
 }
+
+// An octet is eight bytes of text, to be tested at once.
+type octet uint64
+
+const (
+	everyByte octet = 0x0101010101010101
+	highBits        = 0x80 * everyByte
+)
+
+// printableOctet returns the eight bytes at an offset, if all are printable ASCII.
+func printableOctet(text string, at int) (o octet, ok bool) {
+	if at+8 > len(text) {
+		return 0, false
+	}
+	o = octet(binary.LittleEndian.Uint64([]byte(text[at : at+8])))
+	// A byte below ' ' borrows its high bit, and one above '~' carries into it.
+	return o, (o|(o-' '*everyByte)|(o+everyByte))&highBits == 0
+}
+
+// spaces returns the high bit of each byte of a printable octet that is a space.
+func (o octet) spaces() octet { return ^(o + (0x80-'!')*everyByte) & highBits }
 
 func isSeparator(r rune) bool { return !isAlnum(r) && !unicode.IsMark(r) }
 

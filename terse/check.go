@@ -3,6 +3,7 @@ package terse
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/markdown"
@@ -28,7 +29,7 @@ func Check(text string, opts Options) (Report, error) {
 	}
 	c := &checker{document: d, Options: opts}
 	if opts.Kind.dropsGrammar() {
-		const bytesPerHit = 24 // in ordinary prose
+		const bytesPerHit = 40 // in ordinary prose
 		c.hits = make([]hit, 0, len(text)/bytesPerHit)
 	}
 	c.hideExempt()
@@ -60,8 +61,22 @@ type checker struct {
 	hits            []hit
 }
 
+// report adds a hit. Most come in order or a sentence late, and putting those in
+// their place at once leaves the sort of all hits nothing to do.
 func (c *checker) report(offset int, rule Rule, excerpt string) {
-	c.hits = append(c.hits, hit{offset, rule, excerpt})
+	const lookBack = 64
+	at := len(c.hits)
+	for at > max(len(c.hits)-lookBack, 0) && c.hits[at-1].offset > offset {
+		at--
+	}
+	if offset == whole {
+		at = 0
+	}
+	if h := (hit{offset, rule, excerpt}); at == len(c.hits) {
+		c.hits = append(c.hits, h)
+	} else {
+		c.hits = slices.Insert(c.hits, at, h)
+	}
 }
 
 // hideExempt hides code spans, link targets and tags. The runtime profile hides

@@ -190,6 +190,24 @@ func TestEveryRuleIsExplained(t *testing.T) {
 	}
 }
 
+// Text is read eight bytes at a time, so every byte is tried in every place.
+func TestEveryByteInEveryPlace(t *testing.T) {
+	t.Parallel()
+	for b := range 256 {
+		for at := range 20 {
+			text := []byte("~b! defg hijklmnop q")
+			text[at] = byte(b)
+			if got, want := terse.Estimate(string(text)), len(strings.Fields(string(text)))*13/10; got != want {
+				t.Fatalf("Estimate(%q) = %d, want %d", text, got, want)
+			}
+			noisy := b > '~' || b < ' ' && b != '\t' && b != '\n'
+			if report := check(t, string(text), context); report.Passed() == noisy {
+				t.Fatalf("%q has the findings %v", text, report.Findings)
+			}
+		}
+	}
+}
+
 func TestEstimate(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]int{"": 0, "\ta b\n\n": 2, "a\u3000b\r\nc\u00a0d": 5, words(6): 7, words(10): 13} {

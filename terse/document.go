@@ -68,7 +68,7 @@ func parse(text string) (*document, error) {
 	if len(text) > textfile.MaxSize {
 		return nil, fmt.Errorf("text is larger than the limit of %d MiB", textfile.MaxSize>>20)
 	}
-	md := markdown.Parse([]byte(text))
+	md := markdown.Parse(text)
 	if md.Err != nil {
 		return nil, md.Err
 	}

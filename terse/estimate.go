@@ -1,6 +1,7 @@
 package terse
 
 import (
+	"math/bits"
 	"unicode"
 	"unicode/utf8"
 )
@@ -8,22 +9,24 @@ import (
 // Estimate returns the tokens that a model will take to read text: 1.3 for each
 // run of characters between white space, rounded down.
 func Estimate(text string) int {
-	// Arithmetic in place of a branch: where words end is beyond prediction.
-	fields, afterSpace := 0, 1
-	for i := 0; i < len(text); i++ {
-		space := 0
-		if c := text[i]; c < utf8.RuneSelf {
-			const spaces uint64 = 1<<' ' | 1<<'\t' | 1<<'\n' | 1<<'\v' | 1<<'\f' | 1<<'\r'
-			space = int(spaces >> c & 1)
-		} else {
-			r, size := utf8.DecodeRuneInString(text[i:])
-			if unicode.IsSpace(r) {
-				space = 1
+	fields, afterSpace := 0, true
+	for at := 0; at < len(text); {
+		if o, ok := printableOctet(text, at); ok {
+			spaces := o.spaces()
+			starts := spaces << 8
+			if afterSpace {
+				starts |= 0x80
 			}
-			i += size - 1
+			fields += bits.OnesCount64(uint64(starts &^ spaces))
+			at, afterSpace = at+8, spaces>>63 == 1
+			continue
 		}
-		fields += afterSpace &^ space
-		afterSpace = space
+		r, size := utf8.DecodeRuneInString(text[at:])
+		space := unicode.IsSpace(r)
+		if afterSpace && !space {
+			fields++
+		}
+		at, afterSpace = at+size, space
 	}
 	return fields * 13 / 10
 }

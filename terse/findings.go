@@ -23,7 +23,7 @@ func (d *document) findings(hits []hit) []Finding {
 		return nil
 	}
 	slices.SortFunc(hits, func(a, b hit) int { return a.offset - b.offset })
-	findings := make([]Finding, 0, len(hits)/2+1)
+	findings := make([]Finding, 0, len(hits))
 	// Counting on from the hit before keeps many hits on one long line linear.
 	at, line, col := 0, 1, 1
 	for len(hits) > 0 {
@@ -31,11 +31,6 @@ func (d *document) findings(hits []hit) []Finding {
 		for ; len(hits) > 0 && hits[0].offset <= end; hits = hits[1:] {
 			h := hits[0]
 			f := Finding{Rule: h.rule, Excerpt: excerpt(h.excerpt)}
-			// Most repeats go here, before they cost a place in the sort.
-			const recent = 8
-			if slices.ContainsFunc(findings[max(from, len(findings)-recent):], f.repeats) {
-				continue
-			}
 			if h.offset != whole {
 				passed := d.src[at:h.offset]
 				if n := strings.Count(passed, "\n"); n > 0 {

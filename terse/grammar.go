@@ -1,6 +1,7 @@
 package terse
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -8,7 +9,7 @@ import (
 // checkGrammar applies C9 to f. It tries the word, the word without its
 // punctuation ("w.e"), and the parts between it ("done,we").
 func (s *proseScan) checkGrammar(f *field) {
-	if f.plain && s.lexicon[f.node].grammar == "" {
+	if f.plain && (s.lexicon[f.node].grammar == "" || slices.Contains(s.reported, f.node)) {
 		return
 	}
 	word, found := f.folded, []string{s.lexicon[f.node].grammar}
@@ -27,6 +28,9 @@ func (s *proseScan) checkGrammar(f *field) {
 	}
 	for _, excerpt := range found {
 		s.report(f.Start, Grammar, excerpt)
+	}
+	if f.plain {
+		s.reported = append(s.reported, f.node)
 	}
 }
 

@@ -13,6 +13,10 @@ func (c *checker) checkNoise() {
 		unsafe, drawing := false, !c.Runtime && (l.off || l.class == code)
 		text := c.src[:l.End]
 		for at := l.Start; at < len(text); {
+			if _, ok := printableOctet(text, at); ok {
+				at += 8
+				continue
+			}
 			if b := text[at]; b-' ' < 0x7f-' ' || b == '\t' {
 				at++
 				continue

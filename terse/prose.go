@@ -31,6 +31,7 @@ type proseScan struct {
 	lexicon       lexicon
 	dropsGrammar  bool
 	runs          []phraseRun // those that could still grow into a phrase
+	reported      []node      // the grammar words of this line, where a repeat is no new finding
 	previous      span        // the field before this one
 	sentenceStart int
 	sentenceWords int
@@ -46,6 +47,7 @@ func (s *proseScan) passage(lines []span) {
 
 func (s *proseScan) line(line span) {
 	text, lex := s.visible[:line.End], s.lexicon
+	s.reported = s.reported[:0]
 	for at := line.Start; at < len(text); {
 		end, n := at, root
 		for ; end < len(text) && isLetter(text[end]); end++ {
@@ -118,12 +120,20 @@ func (s *proseScan) mixedField(p place) {
 
 // keyOf reduces a folded field to its letters and digits.
 func keyOf(folded string) string {
-	return strings.Map(func(r rune) rune {
-		if isAlnum(r) {
-			return r
+	word := trimToAlnum(folded)
+	for i := range len(word) {
+		if !isLetter(word[i]) && !isDigit(word[i]) {
+			return strings.Map(keepAlnum, word)
 		}
-		return -1
-	}, trimToAlnum(folded))
+	}
+	return word
+}
+
+func keepAlnum(r rune) rune {
+	if isAlnum(r) {
+		return r
+	}
+	return -1
 }
 
 func (s *proseScan) count(offset int) {

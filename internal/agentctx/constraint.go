@@ -30,7 +30,7 @@ type constraint struct {
 
 // readConstraints returns the constraints of a record, and reports the malformed ones.
 func (p *project) readConstraints(record file) ([]constraint, error) {
-	doc := markdown.Parse([]byte(record.text))
+	doc := markdown.Parse(record.text)
 	if doc.Err != nil {
 		return nil, fault.Usagef("%s: %w", record.path, doc.Err)
 	}

@@ -22,7 +22,7 @@ type heading struct {
 }
 
 func parseOutline(text string) (*outline, error) {
-	doc := markdown.Parse([]byte(text))
+	doc := markdown.Parse(text)
 	if doc.Err != nil {
 		return nil, doc.Err
 	}

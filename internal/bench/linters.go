@@ -56,18 +56,15 @@ func (l *lab) terse(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	ours, err := race(7,
+	all, err := race(9,
 		l.trial(ctx, program{dir: dir, argv: []string{l.stile, "terse", "check", "runs"}, maxExit: 1}),
-		l.trial(ctx, program{dir: dir, argv: []string{l.stile, "terse", "check", "--kind", "context", "runs"}, maxExit: 1}))
-	if err != nil {
-		return nil, err
-	}
-	vale, err := race(1, l.trial(ctx, program{dir: dir, argv: []string{"vale", "--config", config, "--output", "line", "runs"}, maxExit: 1}))
+		l.trial(ctx, program{dir: dir, argv: []string{l.stile, "terse", "check", "--kind", "context", "runs"}, maxExit: 1}),
+		l.trial(ctx, program{dir: dir, argv: []string{"vale", "--config", config, "--output", "line", "runs"}, maxExit: 1}))
 	if err != nil {
 		return nil, err
 	}
 	return []row{
-		faster(20, "`terse check`, 1,000 files", ours[0].wall, "Vale", vale[0].wall),
-		faster(20, "`terse check --kind context`, 1,000 files", ours[1].wall, "Vale", vale[0].wall),
+		faster(20, "`terse check`, 1,000 files", all[0].wall, "Vale", all[2].wall),
+		faster(20, "`terse check --kind context`, 1,000 files", all[1].wall, "Vale", all[2].wall),
 	}, nil
 }

@@ -75,7 +75,7 @@ func (linkDefinitions) Transform(p *ast.Paragraph, reader text.Reader, ctx parse
 
 // Parse reads UTF-8 text with LF line ends, as textfile.Decode gives it. Every
 // text is Markdown, so only a limit can stop it: see Document.Err.
-func Parse(input []byte) (d *Document) {
+func Parse[Text string | []byte](input Text) (d *Document) {
 	d = &Document{}
 	d.Source, d.spaces = plainSpaces(string(input))
 	d.lineStarts = sync.OnceValue(func() []int { return findLineStarts(d.Source) })

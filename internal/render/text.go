@@ -74,6 +74,9 @@ func place(location string, at agc.Location) string {
 // excerpt is the part of a line around a column, safe to print.
 func (s *source) excerpt(number, col int) string {
 	line := s.line(number)
+	if len(line) <= excerptWidth {
+		return strings.TrimRight(Safe(string(line)), " \t")
+	}
 	var before, after string
 	if utf8.RuneCount(line[:min(len(line), 4*excerptWidth+4)]) > excerptWidth && col > excerptWidth/2 {
 		line, before = line[s.seek(number, col-1-excerptWidth/4):], "…"
