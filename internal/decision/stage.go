@@ -127,7 +127,7 @@ func (d *Desk) compose(ctx context.Context, in *Draft, base state.Base) (map[str
 		return nil, fault.Usagef("in a %s run the architect writes the checks and surfaces; ask for yours under Constraints in the brief", in.Profile)
 	}
 	if in.Slug == "" {
-		in.Slug = slugOf(title)
+		in.Slug = slugOf(cmp.Or(title, titleOf(brief.Body("Problem"))))
 	}
 	if err := state.ValidSlug(in.Slug); err != nil {
 		return nil, err
