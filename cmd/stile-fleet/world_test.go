@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,10 +27,7 @@ type world struct {
 func newWorld(tb testing.TB) *world {
 	tb.Helper()
 	w := &world{TB: tb, temporal: testenv.Program(tb, "temporal"), dir: tb.TempDir()}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	w.must(err)
-	w.address = free.Addr().String()
-	w.must(free.Close())
+	w.address = w.freeAddress()
 	stile, err := exec.LookPath("stile")
 	w.must(err)
 	w.must(testenv.MakeHome(w.path("home")))
@@ -50,17 +46,6 @@ func newWorld(tb testing.TB) *world {
 	first.run("git", "push", "-q", "origin", "main")
 	w.serve("temporal.db")
 	return w
-}
-
-// serve starts the server on a database, and returns once it answers.
-func (w *world) serve(database string) {
-	host, port, _ := net.SplitHostPort(w.address)
-	top := &clone{w, w.dir}
-	w.server = top.start(w.temporal, "server", "start-dev", "--headless", "--log-level", "error",
-		"--ip", host, "--port", port, "--db-filename", database, "--sqlite-pragma", "synchronous=OFF")
-	w.until("Temporal answers", func() bool {
-		return top.command(w.temporal, "operator", "namespace", "describe", "--namespace", "default").Run() == nil
-	})
 }
 
 func (w *world) path(name string) string { return filepath.Join(w.dir, name) }
