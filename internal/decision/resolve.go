@@ -84,7 +84,7 @@ func (w *draft) resolve(ctx context.Context, r Resolution) (err error) {
 // routable refuses an answer or a disposition that the escalation has no use for.
 func (w *draft) routable(e state.Escalation, r Resolution) error {
 	extension := e.Rule == acceptance.RuleExtension
-	building := w.s.WorkPhase() == state.PhaseImplement
+	building, task := w.s.WorkPhase() == state.PhaseImplement, w.st.Task(e.Task)
 	switch {
 	case extension && r.Answer == "":
 		return fault.Usagef("escalation %d is an extension, and needs --answer grow, close or narrow", r.Index)
@@ -96,6 +96,8 @@ func (w *draft) routable(e state.Escalation, r Resolution) error {
 		return fault.Refusedf("%s has no plan yet; leave out --disposition", r.Slug)
 	case r.Disposition != "" && r.Disposition != state.RePlan && !building && e.Rule != "":
 		return fault.Refusedf("%s is not being built, so %s does not apply", r.Slug, r.Disposition)
+	case r.Disposition == state.ReReview && task != nil && !task.Built():
+		return fault.Refusedf("no work on task %s has landed, so there is nothing to review; leave out --disposition", e.Task)
 	}
 	return nil
 }

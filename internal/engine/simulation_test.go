@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,6 @@ import (
 	"github.com/stile/stile/internal/record"
 	"github.com/stile/stile/internal/snapshot"
 	"github.com/stile/stile/internal/state"
-	"github.com/stile/stile/internal/testagent"
 	"github.com/stile/stile/internal/testenv"
 )
 
@@ -119,14 +119,15 @@ func newSimulation(t *testing.T, seed int, sc scenario) *simulation {
 	testenv.Git(t, sim.store.Repo.Dir, "checkout", "--quiet", "--detach")
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("%+v\n%s", sc, testenv.Git(t, sim.store.Repo.Dir, "log", "--reverse", "--format=%s", "run/"+slug))
-			raw, _ := sim.store.Repo.ReadFile("run/"+slug, "runs/sim/state.yaml")
-			t.Logf("%s", raw)
+			// The test's context has ended by now.
+			log, _ := exec.Command("git", "-C", sim.store.Repo.Dir, "log", "--reverse", "--format=%s", "run/"+slug).Output()
+			raw, _ := exec.Command("git", "-C", sim.store.Repo.Dir, "show", "run/"+slug+":runs/sim/state.yaml").Output()
+			t.Logf("%+v\n%s\n%s", sc, log, raw)
 		}
 		sim.store.Close()
 	})
 	sim.world = &world{
-		t: t, repo: sim.store.Repo, seed: uint64(seed), tasks: testagent.ParseTasks(sc.tasks), mischief: sc.mischief,
+		t: t, repo: sim.store.Repo, seed: uint64(seed), tasks: sc.tasks, mischief: sc.mischief,
 		lost: map[string]bool{}, started: map[string]bool{}, finished: map[string]bool{}, running: map[string]job.Spec{},
 	}
 	sim.desk, err = decision.Open(sim.ctx, sim.store)
@@ -192,17 +193,17 @@ func (sim *simulation) meddle(turn turn) {
 		to := []state.Phase{state.PhaseSpec, state.PhasePlan, state.PhaseImplement}[turn.choice%3]
 		_, err = sim.desk.Revise(ctx, decision.Revision{Slug: slug, To: to, Note: "think again", Profile: []state.Profile{"", "", "", state.Full}[turn.choice%4]})
 	case turn.whim == "replan":
-		sim.world.tasks = testagent.ParseTasks([]string{"01-a", "01-a 02-z", "02-b 03-c::02-b"}[turn.choice%3])
+		sim.world.tasks = []string{"01-a", "01-a 02-z", "02-b 03-c::02-b"}[turn.choice%3]
 		_, err = sim.desk.Revise(ctx, decision.Revision{Slug: slug, To: state.PhaseSpec, Note: "other parts"})
 	case turn.whim == "edit":
 		name := []string{snapshot.BriefFile, snapshot.SpecFile}[turn.choice%2]
 		raw, _ := sim.store.Repo.ReadFile(s.Run.Commit, s.Run.Path(name))
 		_, err = sim.desk.Edit(ctx, decision.Correction{Slug: slug, File: name, Content: []byte(strings.Replace(string(raw), "not empty", "not at all empty", 1) + "\nMore.\n")})
 	case turn.whim == "commit":
-		sim.commit(s.Run.Branch, []string{"a.txt", "sim.txt", "stray.txt"}[turn.choice%3], turn.choice)
+		sim.commit(s.Run.Branch, append(sharedFiles, "stray.txt")[turn.choice%3], turn.choice)
 		sim.facts = append(sim.facts, len(s.State.Budget.Ledger))
 	case turn.whim == "update":
-		sim.commit("main", []string{"a.txt", "sim.txt", "other.txt"}[turn.choice%3], turn.choice)
+		sim.commit("main", append(sharedFiles, "other.txt")[turn.choice%3], turn.choice)
 		sim.store, err = sim.store.Reload(ctx)
 		sim.must(err)
 		sim.desk, err = decision.Open(ctx, sim.store)

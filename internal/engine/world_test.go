@@ -22,6 +22,12 @@ import (
 
 var errCrash = errors.New("the engine's machine went down")
 
+// partsMark opens the comment in which a spec tells the architect its tasks.
+const partsMark = "\n<!-- parts: "
+
+// sharedFiles are changed both on the run and on its base, and so may conflict.
+var sharedFiles = []string{"a.txt", "sim.txt"}
+
 // world is the job service of the simulation. Its agents write real trees in a
 // real repository but start no process, and it can go down at any call.
 type world struct {
@@ -30,7 +36,7 @@ type world struct {
 	seed uint64
 
 	mu       sync.Mutex
-	tasks    []testagent.Task
+	tasks    string // for the next spec
 	mischief int // in how many jobs of a hundred an agent misbehaves
 	fuse     int // calls until the crash; negative is never
 	running  map[string]job.Spec
@@ -164,9 +170,12 @@ func (w *world) act(spec job.Spec, read func(string) string, result *job.Result)
 	files := map[string]string{}
 	switch spec.Agent.Role {
 	case state.Analyst:
-		files[owed] = testagent.Spec(w.tasks)
+		files[owed] = testagent.Spec(testagent.ParseTasks(w.tasks)) + partsMark + w.tasks + " -->\n"
 	case state.Architect:
-		for name, text := range testagent.Plan(w.tasks) {
+		// It plans for the spec that was approved, which may not be the last one asked for.
+		_, parts, _ := strings.Cut(read(dir+"spec.md"), partsMark)
+		parts, _, _ = strings.Cut(parts, " -->")
+		for name, text := range testagent.Plan(testagent.ParseTasks(parts)) {
 			files[dir+name] = text
 		}
 	case state.Implementer:
@@ -178,6 +187,11 @@ func (w *world) act(spec job.Spec, read func(string) string, result *job.Result)
 		}
 		if files[file] = testagent.Build(read(file), line); wicked && dice.IntN(3) == 0 {
 			files[file], wicked = "", false
+		}
+		for _, other := range sharedFiles {
+			if text := read(other); other != file && strings.Contains(text, "<<<<<<< ") {
+				files[other] = testagent.Build(text, "")
+			}
 		}
 	case state.Reviewer:
 		// It starts from the report that has landed, not from one that was bounced.

@@ -93,8 +93,10 @@ func (r *run) gateItem(gate *snapshot.Gate) Item {
 		item.Kind, item.Summary = KindGate, fmt.Sprintf("%s: decide on %s", gate.ID, Subject(gate.ID, r.State.Profile))
 		return item
 	}
-	// What cannot be approved as it stands has to go back to work first.
-	if Unready(r.Snapshot, gate.ID) != "" {
+	switch {
+	case r.busy(): // no gate is decided while a job is open
+		item.Next = r.command("run")
+	case Unready(r.Snapshot, gate.ID) != "" || Outstanding(r.Snapshot, gate.ID) != "": // it has to go back to work first
 		item.Next = r.command("resume")
 	}
 	return item

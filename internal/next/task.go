@@ -45,7 +45,8 @@ func (r *run) want(task state.Task) want {
 	if w.escalations = r.asks(w.unit); len(w.escalations) > 0 {
 		return w
 	}
-	report := w.unit.Report()
+	// Even a review that a person asks for needs work that has landed, and passes its checks.
+	forReview, report := task.Status == state.TaskInReview || review != nil && task.Built(), w.unit.Report()
 	switch {
 	case build != nil && (task.Status.Complete() || build.cause == CauseUpdate):
 		r.build(&w, build.cause, "has a note to answer")
@@ -53,11 +54,9 @@ func (r *run) want(task state.Task) want {
 		r.build(&w, CauseNote, "has a note to answer")
 	case moved:
 		r.build(&w, CauseRebuild, "has a new work item or new criteria")
-	case review != nil:
-		r.review(&w)
-	case task.Status != state.TaskInReview && task.ReviewRounds == 0:
+	case !forReview && task.ReviewRounds == 0:
 		r.build(&w, "", "is ready to be built")
-	case task.Status != state.TaskInReview:
+	case !forReview:
 		r.build(&w, CauseFix, "has findings to mend")
 	case report == nil:
 		w.check, w.why = true, "has not been checked as it stands"

@@ -113,6 +113,11 @@ type Task struct {
 	Basis        string // digest of what the task was built against
 }
 
+// Built reports whether any work on the task has landed.
+func (t Task) Built() bool {
+	return t.ReviewRounds > 0 || t.Status == TaskInReview || t.Status.Complete()
+}
+
 // Escalation is a question for a person. It is addressed by its index.
 type Escalation struct {
 	At          string
