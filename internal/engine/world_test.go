@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -24,6 +25,13 @@ var errCrash = errors.New("the engine's machine went down")
 
 // partsMark opens the comment in which a spec tells the architect its tasks.
 const partsMark = "\n<!-- parts: "
+
+// partsOf returns the tasks of a spec, which may not be the last that were asked for.
+func partsOf(spec string) []testagent.Task {
+	_, parts, _ := strings.Cut(spec, partsMark)
+	parts, _, _ = strings.Cut(parts, " -->")
+	return testagent.ParseTasks(parts)
+}
 
 // sharedFiles are changed both on the run and on its base, and so may conflict.
 var sharedFiles = []string{"a.txt", "sim.txt"}
@@ -172,10 +180,7 @@ func (w *world) act(spec job.Spec, read func(string) string, result *job.Result)
 	case state.Analyst:
 		files[owed] = testagent.Spec(testagent.ParseTasks(w.tasks)) + partsMark + w.tasks + " -->\n"
 	case state.Architect:
-		// It plans for the spec that was approved, which may not be the last one asked for.
-		_, parts, _ := strings.Cut(read(dir+"spec.md"), partsMark)
-		parts, _, _ = strings.Cut(parts, " -->")
-		for name, text := range testagent.Plan(testagent.ParseTasks(parts)) {
+		for name, text := range testagent.Plan(partsOf(read(dir + "spec.md"))) {
 			files[dir+name] = text
 		}
 	case state.Implementer:
@@ -202,10 +207,13 @@ func (w *world) act(spec job.Spec, read func(string) string, result *job.Result)
 			files[owed] = review(spec, read, string(landed), nil)
 		}
 	case state.Verifier:
-		files[owed] = testagent.Verification(read(dir+"spec.md"), artifact.Pass)
-		if wicked && dice.IntN(2) == 0 {
-			files[owed] = testagent.Verification(read(dir+"spec.md"), []artifact.Verdict{artifact.Fail, artifact.Escalate}[dice.IntN(2)])
+		verdict := artifact.Pass
+		if !wicked && slices.ContainsFunc(partsOf(read(dir+"spec.md")), func(t testagent.Task) bool { return read(t.File()) == "" }) {
+			verdict = artifact.Fail
+		} else if wicked && dice.IntN(2) == 0 {
+			verdict = []artifact.Verdict{artifact.Fail, artifact.Escalate}[dice.IntN(2)]
 		}
+		files[owed] = testagent.Verification(read(dir+"spec.md"), verdict)
 	case state.Ops:
 		files[owed] = testagent.ReleasePlan
 	}
