@@ -173,3 +173,9 @@ func (r Report) Text() string {
 	}
 	return b.String()
 }
+
+// OnlyProbesFail reports whether the judges' probes, which may be wrong, are all
+// that keeps the work from passing.
+func (r Report) OnlyProbesFail() bool {
+	return !r.Passed() && !slices.ContainsFunc(r.all(), func(result Result) bool { return result.Blocks() && !result.Probe })
+}

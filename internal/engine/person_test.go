@@ -145,7 +145,7 @@ func (sim *simulation) follow(choice int) {
 		}
 		_, err = sim.desk.Resume(ctx, r)
 	case "resolve":
-		err = sim.resolve(item, choice, slices.Contains(words, "--answer"))
+		err = sim.resolve(item, choice, words)
 	case "revise":
 		_, err = sim.desk.Revise(ctx, decision.Revision{Slug: slug, To: state.Phase(words[4]), Note: "mend it"})
 	default:
@@ -156,13 +156,16 @@ func (sim *simulation) follow(choice int) {
 	}
 }
 
-func (sim *simulation) resolve(item next.Item, choice int, extension bool) error {
+func (sim *simulation) resolve(item next.Item, choice int, words []string) error {
 	usual := decision.Resolution{Slug: slug, Index: *item.Index, Note: "Go on."}
+	if at := slices.Index(words, "--disposition"); at >= 0 {
+		usual.Disposition = state.Disposition(words[at+1])
+	}
 	varied := usual
-	if extension {
+	if slices.Contains(words, "--answer") {
 		usual.Answer, varied.Answer = state.Grow, state.Answers()[choice%3]
 	} else {
-		varied.Disposition = append([]state.Disposition{""}, state.Dispositions()...)[choice%4]
+		varied.Disposition = append([]state.Disposition{usual.Disposition}, state.Dispositions()...)[choice%4]
 	}
 	_, err := sim.desk.Resolve(sim.ctx, varied)
 	if err != nil && fault.KindOf(err) != fault.Internal {

@@ -36,6 +36,8 @@ func (r *run) escalationItem(index int) Item {
 		item.Kind, args = KindExtension, "--answer grow --note 'cover this too'"
 	case e.Rule == acceptance.RuleRoundCap, e.Rule == "" && strings.Contains(e.Reason, "review rounds without convergence"):
 		item.Kind, args = KindRoundCap, "--note 'two more rounds'"
+	case e.Rule == RuleChecks && r.heldByProbes(e.Task):
+		args = "--disposition re-review --note 'the builder cannot pass your probe: is it right?'"
 	}
 	item.Next = r.command("resolve", fmt.Sprint(index), args)
 	if IsBudget(e) && !e.Resolved {
@@ -45,6 +47,11 @@ func (r *run) escalationItem(index int) Item {
 		item.Kind, item.Summary = KindUntrusted, fmt.Sprintf("the resolution of escalation %d does not count: %s", index, doubt)
 	}
 	return item
+}
+
+func (r *run) heldByProbes(task string) bool {
+	unit := r.Units[task]
+	return unit != nil && unit.Chain.LastDone() != nil && unit.Chain.LastDone().OnlyProbesFail()
 }
 
 // IsBudget reports whether an escalation, Gateline's too, asks for a higher limit.

@@ -45,7 +45,8 @@ func (r *run) want(task state.Task) want {
 	if w.escalations = r.asks(w.unit); len(w.escalations) > 0 {
 		return w
 	}
-	// Even a review that a person asks for needs work that has landed, and passes its checks.
+	// Even a review that a person asks for needs work that has landed and passes
+	// the contract's checks. Its probes may fail, so that the judge can withdraw one.
 	forReview, report := task.Status == state.TaskInReview || review != nil && task.Built(), w.unit.Report()
 	switch {
 	case build != nil && (task.Status.Complete() || build.cause == CauseUpdate):
@@ -60,7 +61,7 @@ func (r *run) want(task state.Task) want {
 		r.build(&w, CauseFix, "has findings to mend")
 	case report == nil:
 		w.check, w.why = true, "has not been checked as it stands"
-	case !report.Passed():
+	case !report.Passed() && (review == nil || !report.OnlyProbesFail()):
 		r.build(&w, CauseFix, "fails its checks")
 	default:
 		r.review(&w)
