@@ -37,6 +37,7 @@ func (r *run) escalationItem(index int) Item {
 	case e.Rule == acceptance.RuleRoundCap, e.Rule == "" && strings.Contains(e.Reason, "review rounds without convergence"):
 		item.Kind, args = KindRoundCap, "--note 'two more rounds'"
 	case e.Rule == RuleChecks && r.heldByProbes(e.Task):
+		item.Summary += " — only the judge's probes fail, which another review can mend or withdraw"
 		args = "--disposition re-review --note 'the builder cannot pass your probe: is it right?'"
 	}
 	item.Next = r.command("resolve", fmt.Sprint(index), args)
