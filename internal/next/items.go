@@ -3,6 +3,7 @@ package next
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/acceptance"
@@ -39,6 +40,9 @@ func (r *run) escalationItem(index int) Item {
 	case e.Rule == RuleChecks && r.heldByProbes(e.Task):
 		item.Summary += " — only the judge's probes fail, which another review can mend or withdraw"
 		args = "--disposition re-review --note 'the builder cannot pass your probe: is it right?'"
+	case e.Rule == RuleChecks && r.triedAgain(index):
+		item.Summary += " — another try has not helped, so the check or the task's surface may be wrong"
+		args = "--disposition re-plan --note 'the builder cannot pass this check: mend the plan'"
 	}
 	item.Next = r.command("resolve", fmt.Sprint(index), args)
 	if IsBudget(e) && !e.Resolved {
@@ -53,6 +57,16 @@ func (r *run) escalationItem(index int) Item {
 func (r *run) heldByProbes(task string) bool {
 	unit := r.Units[task]
 	return unit != nil && unit.Chain.LastDone() != nil && unit.Chain.LastDone().OnlyProbesFail()
+}
+
+// triedAgain reports whether an escalation repeats one of the same task and rule,
+// with none of the builder's work landed since.
+func (r *run) triedAgain(index int) bool {
+	e := r.State.Escalations[index]
+	since := r.State.Budget.Ledger[r.lastGood(state.Implementer, e.Task)+1:]
+	return slices.ContainsFunc(r.State.Escalations[:index], func(earlier state.Escalation) bool {
+		return earlier.Rule == e.Rule && earlier.Task == e.Task && slices.ContainsFunc(since, func(job state.Entry) bool { return job.Job == earlier.Job })
+	})
 }
 
 // IsBudget reports whether an escalation, Gateline's too, asks for a higher limit.
