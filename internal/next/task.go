@@ -30,6 +30,10 @@ func (r *run) want(task state.Task) want {
 		return w
 	}
 	build, review := demand(r.pending(state.Implementer, task.ID)), demand(r.pending(state.Reviewer, task.ID))
+	// A review that was asked for later goes first, as it may be what frees the builder.
+	if build != nil && review != nil && review.since > build.since && build.onto == "" {
+		build = nil
+	}
 	moved := w.unit != nil && task.Basis != "" && task.Basis != w.unit.Basis
 	switch {
 	case task.Status.Complete() && build == nil && review == nil && !moved:
