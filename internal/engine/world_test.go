@@ -45,8 +45,8 @@ type world struct {
 
 	mu       sync.Mutex
 	tasks    string // for the next spec
-	mischief int // in how many jobs of a hundred an agent misbehaves
-	fuse     int // calls until the crash; negative is never
+	mischief int    // in how many jobs of a hundred an agent misbehaves
+	fuse     int    // calls until the crash; negative is never
 	running  map[string]job.Spec
 	lost     map[string]bool
 	started  map[string]bool
