@@ -54,11 +54,6 @@ func (r *run) escalationItem(index int) Item {
 	return item
 }
 
-func (r *run) heldByProbes(task string) bool {
-	unit := r.Units[task]
-	return unit != nil && unit.Chain.LastDone() != nil && unit.Chain.LastDone().OnlyProbesFail()
-}
-
 // triedAgain reports whether an escalation repeats one of the same task and rule,
 // with none of the builder's work landed since.
 func (r *run) triedAgain(index int) bool {

@@ -35,8 +35,9 @@ func (r *run) want(task state.Task) want {
 		build = nil
 	}
 	moved := w.unit != nil && task.Basis != "" && task.Basis != w.unit.Basis
+	approved := task.Status.Complete() && build == nil && review == nil && !moved
 	switch {
-	case task.Status.Complete() && build == nil && review == nil && !moved:
+	case approved && lastCheckPassed(w.unit):
 		w.complete = true
 		return w
 	case w.unit == nil:
@@ -49,9 +50,10 @@ func (r *run) want(task state.Task) want {
 	if w.escalations = r.asks(w.unit); len(w.escalations) > 0 {
 		return w
 	}
-	// Even a review that a person asks for needs work that has landed and passes
-	// the contract's checks. Its probes may fail, so that the judge can withdraw one.
-	forReview, report := task.Status == state.TaskInReview || review != nil && task.Built(), w.unit.Report()
+	// Even a review that a person asks for needs work that has landed and passes the
+	// contract's checks, unless it is for the judge to withdraw a probe.
+	requested, report := review != nil && task.Built(), w.unit.Report()
+	needsWork := task.Status != state.TaskInReview && !requested && !approved
 	switch {
 	case build != nil && (task.Status.Complete() || build.cause == CauseUpdate):
 		r.build(&w, build.cause, "has a note to answer")
@@ -59,18 +61,31 @@ func (r *run) want(task state.Task) want {
 		r.build(&w, CauseNote, "has a note to answer")
 	case moved:
 		r.build(&w, CauseRebuild, "has a new work item or new criteria")
-	case !forReview && task.ReviewRounds == 0:
+	case requested && r.heldByProbes(task.ID):
+		r.review(&w)
+	case needsWork && task.ReviewRounds == 0:
 		r.build(&w, "", "is ready to be built")
-	case !forReview:
+	case needsWork:
 		r.build(&w, CauseFix, "has findings to mend")
 	case report == nil:
 		w.check, w.why = true, "has not been checked as it stands"
-	case !report.Passed() && (review == nil || !report.OnlyProbesFail()):
+	case !report.Passed():
 		r.build(&w, CauseFix, "fails its checks")
 	default:
 		r.review(&w)
 	}
 	return w
+}
+
+// lastCheckPassed is false for a task that a judge approved while its checks
+// failed, which is therefore checked again before it counts as complete.
+func lastCheckPassed(unit *snapshot.Unit) bool {
+	return unit == nil || unit.Chain.LastDone() == nil || unit.Chain.LastDone().Passed()
+}
+
+func (r *run) heldByProbes(task string) bool {
+	unit := r.Units[task]
+	return unit != nil && unit.Chain.LastDone() != nil && unit.Chain.LastDone().OnlyProbesFail()
 }
 
 // asks returns the questions of the task's last round that no person has been asked yet.
