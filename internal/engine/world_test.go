@@ -208,7 +208,8 @@ func (w *world) act(spec job.Spec, read func(string) string, result *job.Result)
 		}
 	case state.Verifier:
 		verdict := artifact.Pass
-		if !wicked && slices.ContainsFunc(partsOf(read(dir+"spec.md")), func(t testagent.Task) bool { return read(t.File()) == "" }) {
+		unbuilt := slices.ContainsFunc(partsOf(read(dir+"spec.md")), func(t testagent.Task) bool { return read(t.File()) == "" })
+		if !wicked && (unbuilt || strings.Contains(spec.Agent.Brief, ": failed (exit ")) {
 			verdict = artifact.Fail
 		} else if wicked && dice.IntN(2) == 0 {
 			verdict = []artifact.Verdict{artifact.Fail, artifact.Escalate}[dice.IntN(2)]
