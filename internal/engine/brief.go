@@ -55,6 +55,9 @@ func (e *Engine) compose(ctx context.Context, s *snapshot.Snapshot, la *launch) 
 			for _, command := range unit.Commands {
 				in.Checks = append(in.Checks, command.Run)
 			}
+			if len(la.Notes) > 0 {
+				in.Results = failuresOfWhole(s)
+			}
 		} else if report := unit.Report(); report != nil {
 			in.Results = report.Text()
 		}
@@ -71,6 +74,15 @@ func (e *Engine) compose(ctx context.Context, s *snapshot.Snapshot, la *launch) 
 	return brief.Build(in), nil
 }
 
+// failuresOfWhole returns the last results on the whole change, if they failed. A
+// task's own checks may pass while it breaks another's criterion.
+func failuresOfWhole(s *snapshot.Snapshot) string {
+	if done := s.Units[acceptance.RunUnit].Chain.LastDone(); done != nil && !done.Passed() {
+		return "Whole change, all tasks merged, as last checked:\n" + done.Text()
+	}
+	return ""
+}
+
 // judged returns the changed paths that a task's reviewer answers for: its
 // own, and those of no task. A long list gives way to the surface itself.
 func judged(s *snapshot.Snapshot, unit *snapshot.Unit, changed []string) []string {
@@ -84,7 +96,8 @@ func judged(s *snapshot.Snapshot, unit *snapshot.Unit, changed []string) []strin
 	return append(own, strays[:min(len(strays), longest)]...)
 }
 
-// inputs lists the run's files that a role should read first.
+// inputs lists the run's files that a role should read first. A role with a
+// person's note to answer also gets the reports that the person had read.
 func inputs(s *snapshot.Snapshot, la *launch) []string {
 	names := []string{snapshot.BriefFile, snapshot.SpecFile}
 	switch la.Role {
@@ -92,7 +105,7 @@ func inputs(s *snapshot.Snapshot, la *launch) []string {
 		names = append(names, s.Names(func(name string) bool { return strings.HasPrefix(name, snapshot.ImportDir) })...)
 		names = append(names, s.PacketFiles(state.G1)...)
 		if len(la.Notes) > 0 {
-			names = append(names, s.Names(snapshot.IsReview)...)
+			names = append(append(names, s.Names(snapshot.IsReview)...), snapshot.VerificationFile)
 		}
 	case state.Implementer, state.Reviewer:
 		unit := s.Units[la.Task]
@@ -100,6 +113,9 @@ func inputs(s *snapshot.Snapshot, la *launch) []string {
 			names = names[1:]
 		}
 		names = append(names, snapshot.PlanFile, unit.ItemPath, unit.ReviewPath)
+		if la.Role == state.Implementer && len(la.Notes) > 0 {
+			names = append(names, snapshot.VerificationFile)
+		}
 	case state.Verifier, state.Ops:
 		names = append(names[1:], snapshot.PlanFile, snapshot.VerificationFile)
 	}
