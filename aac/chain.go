@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/stile/stile/agc"
-	"github.com/stile/stile/internal/jsondoc"
+	"github.com/stile/stile/internal/text/jsondoc"
 )
 
 // Split parts a folder's documents into contracts and rounds, keeping their order.

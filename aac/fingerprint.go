@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/stile/stile/agc"
-	"github.com/stile/stile/internal/jsondoc"
+	"github.com/stile/stile/internal/text/jsondoc"
 )
 
 // Fingerprint returns the fingerprint of a contract with these criteria.

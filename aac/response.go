@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/agc"
-	"github.com/stile/stile/internal/jsondoc"
+	"github.com/stile/stile/internal/text/jsondoc"
 )
 
 // ValidateResponse applies rules A1 to A20 to a contract and to one judge's

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stile/stile/internal/jsondoc"
+	"github.com/stile/stile/internal/text/jsondoc"
 )
 
 // Row is one line of a domain, or of a file of cases.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/agc"
-	"github.com/stile/stile/internal/jsondoc"
+	"github.com/stile/stile/internal/text/jsondoc"
 )
 
 // Is reports whether data claims to be a contract, valid or not.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stile/stile/aac"
 	"github.com/stile/stile/agc"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
 )
 
 // broken lists the rules broken, with "?" after a warning.

@@ -3,7 +3,7 @@ package agc
 import (
 	"strconv"
 
-	"github.com/stile/stile/internal/jsondoc"
+	"github.com/stile/stile/internal/text/jsondoc"
 )
 
 // History is what the rounds of a chain have said so far. The zero value is an

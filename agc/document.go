@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/jsondoc"
+	"github.com/stile/stile/internal/text/jsondoc"
 )
 
 // Document is the text of a response or of a contract. Diagnostics carry its name.

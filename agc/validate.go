@@ -3,7 +3,7 @@ package agc
 import (
 	"strconv"
 
-	"github.com/stile/stile/internal/jsondoc"
+	"github.com/stile/stile/internal/text/jsondoc"
 )
 
 // Parse reads a response, and fails unless it is valid.

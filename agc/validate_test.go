@@ -10,7 +10,7 @@ import (
 	"testing/fstest"
 
 	"github.com/stile/stile/agc"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
 )
 
 // broken lists diagnostics as "G7 /verdict".

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/markdown"
+	"github.com/stile/stile/internal/text/markdown"
 )
 
 // Ordinary prose has about nine articles in a hundred words, and terse text

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
 	"github.com/stile/stile/terse"
 )
 

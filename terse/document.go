@@ -5,8 +5,8 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/stile/stile/internal/markdown"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/text/markdown"
+	"github.com/stile/stile/internal/text/textfile"
 )
 
 type span = markdown.Span

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/stile/stile/internal/markdown"
+	"github.com/stile/stile/internal/text/markdown"
 )
 
 // Floor reports what a rewrite has lost. Each finding names a code span,

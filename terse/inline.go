@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/markdown"
+	"github.com/stile/stile/internal/text/markdown"
 )
 
 // hidden replaces each byte that a rule must not read. It ends a word, as a

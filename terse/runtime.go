@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/markdown"
+	"github.com/stile/stile/internal/text/markdown"
 )
 
 // checkEscapes applies C11: runtime text is plain lines, with none of the

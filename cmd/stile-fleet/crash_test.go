@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/state"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
+	"github.com/stile/stile/internal/format/state"
 )
 
 // holdBuilders has each builder wait, half done, until its run is released.

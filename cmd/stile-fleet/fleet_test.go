@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/state"
+	"github.com/stile/stile/internal/format/state"
 )
 
 func TestTwentyRunsOnThreeWorkers(t *testing.T) {

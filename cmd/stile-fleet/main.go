@@ -7,10 +7,10 @@ import (
 	"os"
 	"time"
 
-	"github.com/stile/stile/internal/cli"
-	"github.com/stile/stile/internal/fleet"
-	"github.com/stile/stile/internal/job"
-	"github.com/stile/stile/internal/record"
+	"github.com/stile/stile/internal/host/job"
+	"github.com/stile/stile/internal/run/record"
+	"github.com/stile/stile/internal/ui/cli"
+	"github.com/stile/stile/internal/ui/fleet"
 )
 
 func main() {

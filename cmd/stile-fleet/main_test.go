@@ -9,8 +9,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/stile/stile/internal/cli"
-	"github.com/stile/stile/internal/testagent"
+	"github.com/stile/stile/internal/dev/testagent"
+	"github.com/stile/stile/internal/ui/cli"
 )
 
 func TestMain(m *testing.M) {

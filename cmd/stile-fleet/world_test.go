@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stile/stile/internal/state"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
+	"github.com/stile/stile/internal/format/state"
 )
 
 // world is a bare remote, a Temporal server of its own, and the scripted agent.

@@ -10,8 +10,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/stile/stile/internal/artifact"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
+	"github.com/stile/stile/internal/format/artifact"
 )
 
 func shipped(t *testing.T, name string) string {

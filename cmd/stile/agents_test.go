@@ -13,10 +13,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/agenttest"
-	"github.com/stile/stile/internal/modelserver"
-	"github.com/stile/stile/internal/state"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/agenttest"
+	"github.com/stile/stile/internal/dev/modelserver"
+	"github.com/stile/stile/internal/dev/testenv"
+	"github.com/stile/stile/internal/format/state"
 )
 
 const (

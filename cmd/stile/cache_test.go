@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/corpus"
-	"github.com/stile/stile/internal/demo"
-	"github.com/stile/stile/internal/git"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/corpus"
+	"github.com/stile/stile/internal/dev/testenv"
+	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/ui/demo"
 )
 
 // TestTheCacheChangesNoAnswer works on a copy of the demo's run at each of its commits.

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stile/stile/internal/state"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
+	"github.com/stile/stile/internal/format/state"
 )
 
 var kills = flag.Int("kills", 50, "how often, at least, TestKilledEngineEndsInTheSameTree kills the engine")

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
 )
 
 // The demo is a newcomer's first command, on a machine with nothing set up.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/testagent"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testagent"
+	"github.com/stile/stile/internal/dev/testenv"
 )
 
 // A desk is a repository in which a person drives an agent by hand.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
 )
 
 // gateline returns a repository with Gateline's real runs under a folder, each

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/agenttest"
-	"github.com/stile/stile/internal/modelserver"
+	"github.com/stile/stile/internal/dev/agenttest"
+	"github.com/stile/stile/internal/dev/modelserver"
 )
 
 // byHand is how a person starts a program, and what it calls two of its tools.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile/agc"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
 )
 
 // fields are those of a JSON object that a test makes up.

@@ -12,9 +12,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/stile/stile/internal/corpus"
-	"github.com/stile/stile/internal/state"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/corpus"
+	"github.com/stile/stile/internal/dev/testenv"
+	"github.com/stile/stile/internal/format/state"
 )
 
 const memoryCap = 512 << 20

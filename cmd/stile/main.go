@@ -6,9 +6,9 @@ import (
 	"context"
 	"os"
 
-	"github.com/stile/stile/internal/cli"
-	"github.com/stile/stile/internal/hook"
-	"github.com/stile/stile/internal/hook/triage"
+	"github.com/stile/stile/internal/ui/cli"
+	"github.com/stile/stile/internal/ui/hook"
+	"github.com/stile/stile/internal/ui/hook/triage"
 )
 
 func main() {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
 )
 
 // person works in a folder with the environment that a script has, for the tests

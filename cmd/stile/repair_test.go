@@ -17,7 +17,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
 )
 
 const repairToken = "sk-scripted-4f9a1c"

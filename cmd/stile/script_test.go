@@ -10,8 +10,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/stile/stile/internal/testagent"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testagent"
+	"github.com/stile/stile/internal/dev/testenv"
 )
 
 func TestMain(m *testing.M) {

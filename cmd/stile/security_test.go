@@ -10,8 +10,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/stile/stile/internal/proc"
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
+	"github.com/stile/stile/internal/host/proc"
 )
 
 // TestSecurity runs testdata/security: what docs/security.md promises.

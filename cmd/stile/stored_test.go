@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/stile/stile/internal/testenv"
+	"github.com/stile/stile/internal/dev/testenv"
 )
 
 var store = flag.String("store", "", "keep what this version writes as testdata/stored/`NAME`.bundle")

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/run/acceptance"
+	"github.com/stile/stile/internal/run/next"
+	"github.com/stile/stile/internal/run/record"
+)
+
+// weighBuild lands an implementer's work only if the task's checks pass on it.
+// Otherwise the work stays with its job, for the next one to continue.
+func (l *landing) weighBuild(ctx context.Context) error {
+	writing := context.WithoutCancel(ctx)
+	if l.escalates() || l.onto == "" && l.nothingBuilt() {
+		return nil
+	}
+	work := record.Change{Entries: l.taken}
+	if l.onto != "" {
+		marked, err := l.merge(writing, &work)
+		if err != nil {
+			return err
+		}
+		if len(marked) > 0 {
+			return l.stop(state.OutcomeFailed, "conflict markers remain in "+strings.Join(marked, ", "))
+		}
+	}
+	candidate, err := l.preview(writing, l.s.Run, work)
+	if err != nil {
+		return err
+	}
+	unit := candidate.Units[l.task.ID]
+	if unit == nil || unit.Err != nil {
+		return l.stop(state.OutcomeFailed, "the task has no acceptance contract as the run now stands")
+	}
+	c, err := l.check(ctx, candidate, unit.Name)
+	if err != nil {
+		return err
+	}
+	c.store(&l.change)
+	if !c.Passed() {
+		return l.stop(state.OutcomeChecksFailed, failures(c.Report))
+	}
+	l.change.Entries, l.change.Tree, l.change.Merge = work.Entries, work.Tree, work.Merge
+	if l.task.Status = state.TaskInReview; l.onto != "" {
+		l.change.State.Base.Commit = l.onto
+	}
+	return l.stop(state.OutcomeLanded, passes(c.Report))
+}
+
+// nothingBuilt ends a job that changed no code, unless its notes answer a
+// review, which is then the judge's to weigh.
+func (l *landing) nothingBuilt() bool {
+	if slices.ContainsFunc(l.taken, func(e git.Entry) bool { return !l.store().Layout.InRuns(e.Path) }) {
+		return false
+	}
+	unit := l.s.Units[l.task.ID]
+	round := unit.Chain.LastRound()
+	switch cause := l.entry.Cause; {
+	case cause == next.CauseDecline || cause == next.CauseRevise:
+		// The note was for some other task. This one stands as it was approved.
+		l.change.Entries, l.task.Status = l.taken, state.TaskReviewApproved
+		if round != nil && (round.Verdict != agc.Allow || unit.Contract == nil || round.Gate.Version != unit.Contract.Fingerprint) {
+			l.task.Status = state.TaskInReview
+		}
+		l.end(state.OutcomeUnchanged, "")
+	case round == nil && l.task.ReviewRounds == 0 || cause == next.CauseFix && len(l.taken) == 0:
+		l.end(state.OutcomeEmpty, "it changed no file on the task's surface")
+	default:
+		return false
+	}
+	return true
+}
+
+// merge makes work a merge of the base, and returns the paths that it leaves unresolved.
+func (l *landing) merge(ctx context.Context, work *record.Change) (marked []string, err error) {
+	repo := l.store().Repo
+	var conflicts []string
+	if work.Tree, conflicts, err = repo.Merge(ctx, l.s.Run.Commit, l.onto); err != nil {
+		return nil, err
+	}
+	work.Merge = l.onto
+	tree, err := repo.EditTree(work.Tree, work.Entries)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range conflicts {
+		// A file that is gone has no markers.
+		content, _ := repo.ReadFile(tree, path)
+		if content = append([]byte("\n"), content...); bytes.Contains(content, []byte("\n<<<<<<< ")) || bytes.Contains(content, []byte("\n>>>>>>> ")) {
+			marked = append(marked, path)
+		}
+	}
+	return marked, nil
+}
+
+// failures says in a line what a report does not pass.
+func failures(report acceptance.Report) string {
+	var parts []string
+	for _, f := range report.Findings() {
+		parts = append(parts, f.Location+" "+strings.TrimSuffix(f.What, "."))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func passes(report acceptance.Report) string {
+	passed := 0
+	for _, result := range report.Results {
+		if result.Status == acceptance.Passed {
+			passed++
+		}
+	}
+	if len(report.Results) == 0 {
+		return "no check is declared"
+	}
+	return fmt.Sprintf("%d of %d checks pass", passed, len(report.Results))
+}

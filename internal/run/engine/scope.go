@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/format/surface"
+	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/run/record"
+	"github.com/stile/stile/internal/run/snapshot"
+)
+
+// scope decides which of a job's changes are taken.
+type scope struct {
+	s      *snapshot.Snapshot
+	layout record.Layout
+	role   state.Role
+	unit   *snapshot.Unit // nil unless the job has a task
+	// pinned is what acceptance.yaml pins: the architect's, and nobody else's.
+	pinned []string
+	// conflicts are the paths that a merge left for the job to resolve.
+	conflicts []string
+	// existed reports whether a path was there before the job.
+	existed func(path string) bool
+}
+
+func (sc scope) takes(change git.Entry) bool {
+	pinned := slices.Contains(sc.pinned, change.Path)
+	if name, ok := strings.CutPrefix(change.Path, sc.s.Run.Dir+"/"); ok {
+		plain := change.ID == "" || change.Mode.Regular()
+		if pinned {
+			return plain && sc.role == state.Architect && !snapshot.Reserved(name)
+		}
+		return plain && sc.takesRecord(name, change.ID == "")
+	}
+	switch {
+	case sc.layout.Guards(change.Path) || change.Mode == git.ModeSubmodule:
+		return false
+	case sc.role == state.Architect:
+		return pinned
+	case slices.ContainsFunc(sc.pinned, func(pin string) bool { return record.Touches(change.Path, pin) }):
+		return false
+	case sc.role == state.Implementer:
+		return sc.unit != nil && surface.Surface(sc.unit.Item.Surface).Covers(change.Path) || slices.Contains(sc.conflicts, change.Path)
+	case sc.role == state.Verifier:
+		return change.ID != "" && isTest(change.Path) && !sc.existed(change.Path)
+	}
+	return false
+}
+
+// takesRecord is takes for a file of the run's own folder.
+func (sc scope) takesRecord(name string, deleted bool) bool {
+	switch {
+	case sc.role == state.Architect && (snapshot.IsWorkItem(name) || name == snapshot.AcceptanceFile):
+		return true
+	case deleted:
+		return false
+	case strings.HasPrefix(name, snapshot.EvidenceDir):
+		return !sc.existed(sc.s.Run.Path(name))
+	case strings.HasPrefix(name, snapshot.ProbesDir):
+		return sc.role == state.Reviewer || sc.role == state.Verifier
+	}
+	return name == owed(sc.role, sc.unit)
+}
+
+// owed returns the file that a role owes, within the run's folder.
+func owed(role state.Role, unit *snapshot.Unit) string {
+	switch {
+	case role == state.Analyst:
+		return snapshot.SpecFile
+	case role == state.Architect:
+		return snapshot.PlanFile
+	case role == state.Verifier:
+		return snapshot.VerificationFile
+	case role == state.Ops:
+		return snapshot.ReleaseFile
+	case unit == nil:
+		return ""
+	case role == state.Implementer:
+		return unit.ItemPath
+	}
+	return unit.ReviewPath
+}
+
+// scopeText describes a role's scope for its brief.
+func scopeText(s *snapshot.Snapshot, role state.Role, task string) []string {
+	unit := s.Units[task]
+	text := []string{s.Run.Path(owed(role, unit))}
+	switch role {
+	case state.Architect:
+		text = append(text, s.Run.Path(snapshot.TasksDir), s.Run.Path(snapshot.AcceptanceFile))
+	case state.Implementer:
+		text = append(slices.Clone(unit.Item.Surface), text...)
+	case state.Reviewer, state.Verifier:
+		text = append(text, s.Run.Path(snapshot.ProbesDir))
+	}
+	return append(text, s.Run.Path(snapshot.EvidenceDir))
+}
+
+// isTest reports whether a path is a test by the conventions of common languages.
+func isTest(file string) bool {
+	dir, name := path.Split(file)
+	for folder := range strings.SplitSeq(strings.ToLower(dir), "/") {
+		if slices.Contains([]string{"test", "tests", "__tests__", "spec", "testdata", "e2e"}, folder) {
+			return true
+		}
+	}
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	return strings.HasPrefix(stem, "test_") || slices.ContainsFunc([]string{"_test", "-test", ".test", "_spec", ".spec", "Test", "Tests"},
+		func(suffix string) bool { return strings.HasSuffix(stem, suffix) })
+}

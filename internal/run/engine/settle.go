@@ -1,0 +1,227 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/format/artifact"
+	"github.com/stile/stile/internal/format/evidence"
+	"github.com/stile/stile/internal/format/report"
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/host/job"
+	"github.com/stile/stile/internal/host/runner"
+	"github.com/stile/stile/internal/run/brief"
+	"github.com/stile/stile/internal/run/next"
+	"github.com/stile/stile/internal/run/record"
+	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/terse"
+)
+
+// Bounds on what the record keeps of a job.
+const (
+	maxNote    = 300
+	maxReturn  = 16 << 10
+	maxLeftOut = 50
+)
+
+// landing is one attempt to record a finished job on one tip of its run. It
+// follows from the two alone, so after a lost race or a crash it is simply made again.
+type landing struct {
+	*Engine
+	s      *snapshot.Snapshot
+	result job.Result
+	harvest
+
+	change record.Change
+	entry  *state.Entry // within change.State
+	task   *state.Task  // likewise; nil if the job has none
+	note   snapshot.JobNote
+}
+
+// settle waits for a job and lands it: its files and its ledger entry, in one commit.
+func (e *Engine) settle(ctx context.Context, slug, id string) finish {
+	result, lost, err := e.wait(ctx, id)
+	if err != nil {
+		return finish{err: err}
+	}
+	for {
+		entry, err := e.land(ctx, slug, result, lost)
+		if !errors.Is(err, record.ErrMoved) {
+			return finish{entry: entry, limited: result.Fault == runner.FaultRateLimit, err: err}
+		}
+	}
+}
+
+func (e *Engine) land(ctx context.Context, slug string, result job.Result, lost bool) (state.Entry, error) {
+	writing := context.WithoutCancel(ctx)
+	s, err := e.load(writing, slug)
+	if err != nil {
+		return state.Entry{}, err
+	}
+	if s.Problem != "" {
+		return state.Entry{}, fault.Usagef("job %s has finished, and lands once this is mended: %s", result.ID, s.Problem)
+	}
+	st := s.State.Clone()
+	at := slices.IndexFunc(st.Budget.Ledger, func(entry state.Entry) bool { return entry.Job == result.ID && entry.Open() })
+	if at < 0 {
+		return state.Entry{}, nil
+	}
+	l := &landing{Engine: e, s: s, result: result, change: record.Change{State: st}, entry: &st.Budget.Ledger[at]}
+	l.task, l.note = st.Task(l.entry.Task), e.loader.Load().Note(s, result.ID)
+	if l.task != nil && l.task.Status == state.TaskDispatched {
+		l.task.Status = state.TaskInProgress
+	}
+	if lost {
+		l.end(state.OutcomeLost, "the engine stopped before the job ended")
+	} else if err := l.weigh(ctx); err != nil {
+		return state.Entry{}, err
+	}
+	if l.task != nil && l.task.Status == state.TaskInProgress && l.task.ReviewRounds == 0 && !result.Started {
+		l.task.Status = state.TaskPending
+	}
+	l.meter()
+	if err := l.keepNote(); err != nil {
+		return state.Entry{}, err
+	}
+	if _, err := e.write(writing, s, l.subject(), l.change); err != nil {
+		return state.Entry{}, err
+	}
+	e.observe(Event{Kind: JobEnded, Slug: slug, Job: result.ID, Entry: *l.entry, Text: l.remark()})
+	return *l.entry, nil
+}
+
+// weigh decides the job's outcome, and what of it lands.
+func (l *landing) weigh(ctx context.Context) (err error) {
+	switch result := l.result; result.Status {
+	case job.OK:
+	case job.HostFault:
+		return l.stop(state.OutcomeHostFault, result.Error)
+	case job.Cancelled:
+		return l.stop(state.OutcomeCancelled, "ended by a person")
+	case job.SetupFailed:
+		return l.stop(state.OutcomeSetupFailed, result.Error)
+	default:
+		return l.stop(state.OutcomeFailed, cmp.Or(result.Error, string(result.Status)))
+	}
+	if l.s.Terminal() {
+		return l.stop(state.OutcomeCancelled, "the run was "+string(l.s.State.Phase)+" when the job ended")
+	}
+	if l.entry.Task != "" && (l.task == nil || l.s.Units[l.entry.Task] == nil) {
+		return l.stop(state.OutcomeCancelled, "the task is no longer in the plan")
+	}
+	if l.harvest, err = l.reap(context.WithoutCancel(ctx), l.s, l.entry.Role, l.entry.Task, l.result); err != nil {
+		return err
+	}
+	l.note.LeftOut, l.note.Findings = l.leftOut, l.repaired
+	if len(l.conflicts) > 0 {
+		l.note.LeftOut = l.conflicts
+		return l.stop(state.OutcomeConflict, "changed on the run while the job worked: "+strings.Join(l.conflicts, ", "))
+	}
+	switch l.entry.Role {
+	case state.Implementer:
+		return l.weighBuild(ctx)
+	case state.Reviewer:
+		return l.weighReview(ctx)
+	}
+	return l.weighArtifact()
+}
+
+// weighArtifact lands what a producer wrote, well-formed or not: the findings
+// on it then bounce it, with the file there for the role or a person to mend.
+func (l *landing) weighArtifact() error {
+	l.change.Entries = l.taken
+	name := owed(l.entry.Role, nil)
+	wrote := slices.ContainsFunc(l.taken, func(e git.Entry) bool { return !strings.HasPrefix(e.Path, l.s.Run.Path(snapshot.EvidenceDir)) })
+	at := slices.IndexFunc(l.taken, func(e git.Entry) bool { return e.Path == l.s.Run.Path(name) })
+	if l.entry.Role == state.Verifier && at >= 0 {
+		report, err := l.store().Repo.Object(l.taken[at].ID)
+		if err != nil {
+			return err
+		}
+		if artifact.ParseVerification(report.Data).Verdict == artifact.Escalate {
+			return l.stop(state.OutcomeEscalated, "see "+name)
+		}
+	}
+	switch {
+	case l.escalates():
+	case at < 0 && !l.s.Has(name):
+		l.end(state.OutcomeEmpty, "it did not write "+name)
+	case !wrote && l.entry.Cause != next.CauseBounce:
+		l.end(state.OutcomeUnchanged, "")
+	default:
+		l.end(state.OutcomeLanded, "")
+	}
+	return nil
+}
+
+// escalates ends the job as escalated if its return asks for a person.
+func (l *landing) escalates() bool {
+	ret := brief.ParseReturn(l.result.Text)
+	if ret.Escalates() {
+		l.end(state.OutcomeEscalated, cmp.Or(ret.Open, ret.Verdict))
+	}
+	return ret.Escalates()
+}
+
+func (l *landing) end(outcome state.Outcome, note string) {
+	note = report.Line(note)
+	if runes := []rune(note); len(runes) > maxNote {
+		note = string(runes[:maxNote-1]) + "…"
+	}
+	l.entry.Outcome, l.entry.Note = outcome, note
+}
+
+// stop is end for a function that returns an error.
+func (l *landing) stop(outcome state.Outcome, note string) error {
+	l.end(outcome, note)
+	return nil
+}
+
+func (l *landing) keepNote() error {
+	if more := len(l.note.LeftOut) - maxLeftOut; more > 0 {
+		l.note.LeftOut = append(l.note.LeftOut[:maxLeftOut:maxLeftOut], fmt.Sprintf("and %d more", more))
+	}
+	if l.result.Status == job.OK {
+		l.note.Return = evidence.Cap(l.result.Text, maxReturn)
+		if l.note.BriefCheck != nil {
+			l.note.ReturnCheck = new(validate(l.note.BriefCheck.Resolution, terse.Return, l.note.Return))
+		}
+	}
+	return putNote(&l.change, l.s, l.note)
+}
+
+func (l *landing) subject() state.Subject {
+	e := l.entry
+	subject := state.Subject{
+		Verb: state.VerbMetered, Jobs: []state.Job{{Role: e.Role, Task: e.Task, Round: e.Round}},
+		CostUSD: *e.CostUSD, Failed: e.Failed, Refused: e.Refused,
+	}
+	if e.Failed || e.Refused {
+		subject.Text = e.Note
+	}
+	if l.s.Terminal() {
+		subject.Phase = l.s.State.Phase
+	}
+	return subject
+}
+
+// remark says what a person watching should know beyond the outcome.
+func (l *landing) remark() string {
+	var parts []string
+	if l.entry.Note != "" {
+		parts = append(parts, l.entry.Note)
+	}
+	if n := len(l.repaired); n > 0 {
+		parts = append(parts, fmt.Sprintf("repaired: %s", strings.Join(classes(l.repaired), ", ")))
+	}
+	if left := l.leftOut; len(left) > 0 {
+		parts = append(parts, "left out: "+strings.Join(left[:min(len(left), 3)], ", "))
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,174 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"strconv"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/stile/stile/internal/dev/testenv"
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/host/job"
+	"github.com/stile/stile/internal/run/decision"
+	"github.com/stile/stile/internal/run/engine"
+	"github.com/stile/stile/internal/run/next"
+	"github.com/stile/stile/internal/run/record"
+	"github.com/stile/stile/internal/run/snapshot"
+)
+
+var simulatedRuns = flag.Int("runs", 8, "how many seeded runs TestSimulation plays")
+
+func TestMain(m *testing.M) { os.Exit(testenv.Isolate(m)) }
+
+const slug = "sim"
+
+// scenario is all that chance decides about a run, but for its agents' whims.
+type scenario struct {
+	profile  state.Profile
+	tasks    string
+	budget   float64
+	mischief int
+	turns    []turn
+}
+
+// turn is a stint of the engine, and what a person does after it.
+type turn struct {
+	fuse   int // calls to the job service before the crash; negative is none
+	whim   string
+	choice int
+}
+
+var whims = []string{
+	"follow", "follow", "follow", "follow", "follow", "follow", "follow", "follow", "follow", "follow",
+	"follow", "follow", "approve", "resume", "decline", "pause", "close", "revise", "edit", "edit", "commit", "update", "replan",
+}
+
+var scenarios = rapid.Custom(func(t *rapid.T) scenario {
+	turns := rapid.Custom(func(t *rapid.T) turn {
+		// rapid favours small numbers, which a large odd factor spreads out.
+		spread := func(label string) int { return int(rapid.Uint32().Draw(t, label) * 2654435761 >> 8) }
+		next := turn{-1, whims[spread("whim")%len(whims)], spread("choice")}
+		if n := spread("fuse") % 60; n > 40 {
+			next.fuse = n - 40
+		}
+		return next
+	})
+	return scenario{
+		profile:  rapid.SampledFrom(state.Profiles()).Draw(t, "profile"),
+		tasks:    rapid.SampledFrom([]string{"01-a 02-b", "01-a:src/ 02-b:src/b.txt 03-c::01-a", "01-api 01-api-docs::01-api", "01-a"}).Draw(t, "tasks"),
+		budget:   rapid.SampledFrom([]float64{100, 3, 1}).Draw(t, "budget"),
+		mischief: rapid.SampledFrom([]int{25, 45, 10}).Draw(t, "mischief"),
+		turns:    rapid.SliceOfN(turns, 6, 16).Draw(t, "turns"),
+	}
+})
+
+// TestSimulation plays runs with misbehaving agents, fickle people and crashes,
+// and holds the invariants after every step. Then everyone behaves, and the run
+// must reach done by its inbox alone, and land.
+func TestSimulation(t *testing.T) {
+	t.Parallel()
+	for seed := range *simulatedRuns {
+		t.Run(strconv.Itoa(seed), func(t *testing.T) {
+			t.Parallel()
+			sc := scenarios.Example(seed)
+			sim := newSimulation(t, seed, sc)
+			for _, turn := range sc.turns {
+				sim.stint(turn.fuse)
+				sim.meddle(turn)
+			}
+			sim.world.mischief = 0
+			for range 40 {
+				if sim.stint(-1); !sim.over() {
+					sim.follow(0)
+				} else if sim.audit(); sim.land(seed%2 == 0) {
+					return
+				}
+			}
+			t.Fatalf("following the inbox does not finish the run: %s", sim.step().Why)
+		})
+	}
+}
+
+type simulation struct {
+	*testing.T
+	ctx   context.Context
+	store *record.Store
+	desk  *decision.Desk
+	world *world
+	last  *snapshot.Snapshot
+	// facts holds the ledger's length at each commit that a person made by hand.
+	facts []int
+}
+
+func newSimulation(t *testing.T, seed int, sc scenario) *simulation {
+	sim := &simulation{T: t, ctx: t.Context()}
+	var err error
+	sim.store, err = record.Open(sim.ctx, testenv.Repo(t, map[string]string{"stile.yaml": "runner: sim\nrunners: {sim: {command: [unused]}}\ntest: \"true\"\n"}))
+	sim.must(err)
+	// With no branch checked out, the base can move without touching files.
+	testenv.Git(t, sim.store.Repo.Dir, "checkout", "--quiet", "--detach")
+	t.Cleanup(func() {
+		if t.Failed() {
+			// The test's context has ended by now.
+			log, _ := exec.Command("git", "-C", sim.store.Repo.Dir, "log", "--reverse", "--format=%s", "run/"+slug).Output()
+			raw, _ := exec.Command("git", "-C", sim.store.Repo.Dir, "show", "run/"+slug+":runs/sim/state.yaml").Output()
+			t.Logf("%+v\n%s\n%s", sc, log, raw)
+		}
+		sim.store.Close()
+	})
+	sim.world = &world{
+		t: t, repo: sim.store.Repo, seed: uint64(seed), tasks: sc.tasks, mischief: sc.mischief,
+		lost: map[string]bool{}, started: map[string]bool{}, finished: map[string]bool{}, running: map[string]job.Spec{},
+	}
+	sim.desk, err = decision.Open(sim.ctx, sim.store)
+	sim.must(err)
+	_, err = sim.desk.Stage(sim.ctx, decision.Draft{Intent: "Write files", Slug: slug, Profile: sc.profile, BudgetUSD: &sc.budget, Checks: []string{"test -s sim.txt"}})
+	sim.must(err)
+	return sim
+}
+
+func (sim *simulation) must(err error) {
+	sim.Helper()
+	if err != nil {
+		sim.Fatal(err)
+	}
+}
+
+func (sim *simulation) load() *snapshot.Snapshot {
+	sim.Helper()
+	run, err := sim.store.Find(sim.ctx, slug)
+	if sim.must(err); sim.last == nil || sim.last.Run != run {
+		sim.last, err = snapshot.NewLoader(sim.store).Load(sim.ctx, run)
+	}
+	if sim.must(err); sim.last.Problem != "" {
+		sim.Fatal(sim.last.Problem)
+	}
+	return sim.last
+}
+
+func (sim *simulation) step() next.Step {
+	return next.Derive(sim.load(), next.PolicyOf(sim.store.Manifest))
+}
+
+func (sim *simulation) over() bool {
+	s := sim.load()
+	return s.State.Phase == state.PhaseDone && s.Frontier() == nil
+}
+
+// stint runs a fresh engine until it rests or crashes.
+func (sim *simulation) stint(fuse int) {
+	before := sim.load()
+	sim.world.restart(fuse)
+	outcomes, err := engine.New(sim.store, sim.world, engine.Options{}).Run(sim.ctx, []string{slug})
+	sim.must(err)
+	crashed := errors.Is(outcomes[0].Err, errCrash)
+	if !crashed {
+		sim.must(outcomes[0].Err)
+	}
+	sim.holdInvariants(before, sim.load(), crashed)
+}

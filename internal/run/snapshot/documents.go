@@ -1,0 +1,84 @@
+package snapshot
+
+import (
+	"context"
+	"maps"
+
+	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/format/artifact"
+	"github.com/stile/stile/internal/format/lint"
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/format/template"
+	"github.com/stile/stile/internal/run/acceptance"
+)
+
+// documents is a run's artifacts, parsed and checked.
+type documents struct {
+	run      *artifact.Run
+	findings map[string][]agc.Finding
+}
+
+func isArtifact(name string) bool {
+	kind := artifact.KindOf(name)
+	return kind != "" && kind != artifact.KindState
+}
+
+// Checker returns the gate on artifacts for a run, with the contracts of its base.
+func (l *Loader) Checker(ctx context.Context, base state.Base) (lint.Checker, string, error) {
+	tip, err := l.Store.BaseTip(ctx, base)
+	if err != nil {
+		return lint.Checker{}, "", err
+	}
+	templates, err := l.templates.get(tip, func() (template.Set, error) { return l.Store.Templates(tip) })
+	return lint.Checker{Templates: templates, Strict: l.Store.Manifest.Readability.Strict()}, tip, err
+}
+
+func (l *Loader) loadDocuments(ctx context.Context, s *Snapshot, whole bool) error {
+	err := l.readDocuments(ctx, s)
+	if err == nil && (whole || s.WorkPhase() == state.PhaseImplement) {
+		err = l.loadUnits(s)
+	}
+	if fault.KindOf(err) == fault.Usage {
+		*s = Snapshot{Run: s.Run, Files: s.Files, Problem: err.Error()}
+		return nil
+	}
+	return err
+}
+
+func (l *Loader) readDocuments(ctx context.Context, s *Snapshot) error {
+	checker, base, err := l.Checker(ctx, s.State.Base)
+	if err != nil {
+		return err
+	}
+	names := s.Names(isArtifact)
+	docs, err := l.documents.get(base+s.Run.Dir+s.identify(names), func() (documents, error) {
+		raw, err := l.Read(s, names...)
+		if err != nil {
+			return documents{}, err
+		}
+		run := artifact.ParseRun(s.Run.Dir, raw)
+		return documents{run, checker.Run(run)}, nil
+	})
+	if err != nil {
+		return err
+	}
+	s.Checker = checker
+	s.Docs, s.Findings = docs.run, map[string][]agc.Finding{}
+	maps.Copy(s.Findings, docs.findings)
+	s.Sources = acceptance.Sources{
+		Slug: s.Run.Slug, Patch: s.State.Profile == state.Patch, Run: s.Docs, Test: s.Sealed.Test,
+		Read: func(path string) ([]byte, bool) {
+			content, err := l.Store.Repo.ReadFile(s.Run.Commit, path)
+			return content, err == nil
+		},
+	}
+	raw, err := l.Read(s, AcceptanceFile)
+	if err != nil || !s.Has(AcceptanceFile) {
+		return err
+	}
+	var found []agc.Finding
+	s.Sources.File, found = acceptance.ParseFile(s.Run.Path(AcceptanceFile), raw[AcceptanceFile])
+	s.Findings[AcceptanceFile] = append(found, s.Sources.Findings()...)
+	return nil
+}

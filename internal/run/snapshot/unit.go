@@ -1,0 +1,150 @@
+package snapshot
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/aac"
+	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/format/artifact"
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/run/acceptance"
+	"github.com/stile/stile/internal/run/record"
+	"github.com/stile/stile/internal/run/trust"
+)
+
+// Unit is a task, or the whole run, with the contract that it is held to.
+type Unit struct {
+	Name  string
+	Chain *acceptance.Chain
+	// Contract is what the unit would be dispatched with now, and Revision its
+	// file if that is yet to be stored. Err says why there is no contract.
+	Contract *aac.Contract
+	Revision *acceptance.Stored
+	Err      error
+	Commands []acceptance.Command
+	// Key identifies all that decides the results of Commands.
+	Key string
+
+	// The rest is set for a task only.
+
+	Item     *artifact.WorkItem
+	ItemPath string
+	// Basis identifies what the task is built against.
+	Basis string
+	// Review is nil until there is one. ReviewPath is where it is, or is to be.
+	Review     *artifact.Review
+	ReviewPath string
+}
+
+// Report returns the done report that speaks of the code as it is, or nil.
+func (u *Unit) Report() *acceptance.Report {
+	if done := u.Chain.LastDone(); done != nil && done.Key == u.Key {
+		return done
+	}
+	return nil
+}
+
+// TaskIDs returns the ids of the work items, sorted.
+func (s *Snapshot) TaskIDs() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Units)), func(name string) bool { return name == acceptance.RunUnit })
+}
+
+// BaseKey identifies all that decides the results of the checks on the base.
+func (s *Snapshot) BaseKey() string {
+	approval := ""
+	if d := s.Last(func(d Decision) bool { return d.Action == trust.Approve && d.Gate == state.G1 }); d != nil {
+		approval = d.Packet
+	}
+	return record.Digest(s.State.Base.Commit, approval, s.Sealed.Test, s.Sealed.Setup, s.setupAnswer())
+}
+
+// setupAnswer changes whenever a person says that setup has been mended, which
+// the commands alone do not show if it was the machine that was wrong.
+func (s *Snapshot) setupAnswer() string {
+	if d := s.Last(func(d Decision) bool { return d.Action == trust.Resolve && d.Gate == state.G1 }); d != nil {
+		return d.Digest
+	}
+	return ""
+}
+
+// CheckKey identifies all that decides the results of commands on the run's code.
+func (s *Snapshot) CheckKey(commands []acceptance.Command) string {
+	parts := []string{s.Code, s.Sealed.Setup, s.setupAnswer()}
+	for _, c := range commands {
+		parts = append(parts, c.ID, c.Run)
+	}
+	if slices.ContainsFunc(commands, func(c acceptance.Command) bool { return c.Probe || strings.Contains(c.Run, ProbesDir) }) {
+		parts = append(parts, s.identify(s.Names(func(name string) bool { return strings.HasPrefix(name, ProbesDir) })))
+	}
+	for _, path := range s.Sources.File.Pinned() {
+		if name, ok := strings.CutPrefix(path, s.Run.Dir+"/"); ok {
+			parts = append(parts, s.Files[name].ID)
+		}
+	}
+	return record.Digest(parts...)
+}
+
+func (l *Loader) loadUnits(s *Snapshot) error {
+	if len(s.Docs.Items) > state.MaxTasks {
+		return fault.Usagef("%s has %d work items, above the limit of %d tasks", s.Run.Dir, len(s.Docs.Items), state.MaxTasks)
+	}
+	raw, err := l.Read(s, s.Names(func(name string) bool { return strings.HasPrefix(name, ChainsDir) })...)
+	if err != nil {
+		return err
+	}
+	chains, err := acceptance.LoadChains(raw)
+	if err != nil {
+		return fault.Usagef("%s: %w", s.Run.Dir, err)
+	}
+	s.Units = map[string]*Unit{acceptance.RunUnit: {Name: acceptance.RunUnit}}
+	reviews := map[string]bool{}
+	for _, item := range s.Docs.Items {
+		if item.ID == "" || s.Units[item.ID] != nil {
+			continue
+		}
+		u := &Unit{Name: item.ID, Item: item, ItemPath: item.Path, Review: s.Docs.Review(item.ID)}
+		u.ReviewPath = s.reviewPath(u, reviews)
+		s.Units[item.ID], reviews[u.ReviewPath] = u, true
+	}
+	sources := s.Sources.Allotted()
+	for name, u := range s.Units {
+		if u.Chain = chains[name]; u.Chain == nil {
+			u.Chain = &acceptance.Chain{Unit: name}
+		}
+		if u.Item != nil {
+			u.Basis = sources.Basis(name)
+		}
+		var compiled *aac.Contract
+		if compiled, u.Err = sources.Compile(name); u.Err == nil {
+			u.Contract, u.Revision = u.Chain.Revise(compiled)
+			u.Commands = u.Chain.Commands(u.Contract)
+			u.Key = record.Digest(compiled.Fingerprint, s.CheckKey(u.Commands))
+		}
+	}
+	if report := s.Units[acceptance.RunUnit].Report(); report != nil && s.Docs.Verification != nil {
+		s.Findings[VerificationFile] = slices.Concat(s.Findings[VerificationFile],
+			acceptance.CheckVerification(s.Docs.Verification, s.Run.Path(VerificationFile), *report))
+	}
+	return nil
+}
+
+// reviewPath names a task's review by the task's number, or by its whole id
+// where another task has that number. The name does not depend on which of the
+// two is reviewed first.
+func (s *Snapshot) reviewPath(u *Unit, taken map[string]bool) string {
+	if u.Review != nil {
+		return u.Review.Path
+	}
+	rest := strings.TrimLeft(u.Name, "0123456789")
+	number := strings.TrimSuffix(u.Name, rest)
+	if number == "" {
+		return fmt.Sprintf("review-00-%s.md", u.Name)
+	}
+	if name := "review-" + number + ".md"; !taken[name] && !s.Has(name) {
+		return name
+	}
+	return "review-" + u.Name + ".md"
+}

@@ -1,0 +1,155 @@
+package view
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/run/next"
+	"github.com/stile/stile/internal/run/record"
+	"github.com/stile/stile/internal/run/snapshot"
+)
+
+// cache keeps each run's summary under the ids of the objects that it follows
+// from. It can only save time: one that is missing, damaged or unwritable gives
+// the same answers.
+type cache struct {
+	mu    sync.Mutex
+	dirty bool
+
+	// Key identifies the program and the settings that made the rows.
+	Key  string
+	Rows map[string]*row
+}
+
+// row is what is kept of one place that may hold a run.
+type row struct {
+	Commit string
+	// Folder is set for a finished run on the default branch, and then stands in
+	// for Commit, which moves with every change to that branch.
+	Folder    string `json:",omitempty"`
+	OnDefault bool   `json:",omitempty"`
+	Base      state.Base
+	// Contracts is the id of the base's contracts. Tips is set if the answer also
+	// rests on where the base and the default branch are.
+	Contracts string `json:",omitempty"`
+	Tips      string `json:",omitempty"`
+
+	Run   *Run   `json:",omitempty"` // nil if the place holds no run
+	Items []Item `json:",omitempty"`
+	// Today is the use on the last day of the run's ledger, and NextUSD the
+	// estimate of the job that it would start.
+	Today   next.DayUse `json:",omitzero"`
+	NextUSD *float64    `json:",omitempty"`
+	// Forks are the commits at which the run left its base, and LagAt is the
+	// base's tip when Run.Behind was counted.
+	Forks []string `json:",omitempty"`
+	LagAt string   `json:",omitempty"`
+}
+
+func (r *row) holds(ctx context.Context, place record.Run, bases *bases) bool {
+	if r == nil || r.OnDefault != place.Landed || r.Commit != place.Commit && (r.Folder == "" || r.Folder != place.Folder) {
+		return false
+	}
+	base := bases.of(ctx, r.Base)
+	return r.Run == nil || r.Contracts == base.contracts && (r.Tips == "" || r.Tips == base.tip+bases.store.Default.Commit)
+}
+
+func (r *row) fill(ctx context.Context, s *snapshot.Snapshot, step next.Step, bases *bases) {
+	r.Run = summarize(s, step, next.PolicyOf(bases.store.Manifest))
+	r.Items = items(s, step, r.Run.Updated)
+	if len(step.Jobs) > 0 {
+		r.NextUSD = &step.Jobs[0].EstimateUSD
+	}
+	if s.State != nil {
+		r.Base, r.Today = s.State.Base, next.LastDay(s.State.Budget.Ledger)
+	}
+	base := bases.of(ctx, r.Base)
+	r.Contracts = base.contracts
+	bound, _ := s.Bound(state.G2)
+	if s.Run.Landed && s.State != nil && s.Terminal() {
+		r.Folder = s.Run.Folder
+	}
+	// A diff is taken from the base, and approvers come from the default branch.
+	if bound != nil && bound.Code() != s.Code && !s.Landed() || slices.ContainsFunc(s.Decisions, func(d snapshot.Decision) bool { return d.Doubt != "" }) {
+		r.Tips = base.tip + bases.store.Default.Commit
+	}
+}
+
+// bases looks up each base once.
+type bases struct {
+	store *record.Store
+	mu    sync.Mutex
+	known map[string]base
+}
+
+type base struct{ tip, contracts string }
+
+// of returns a run's base. One that cannot be read comes back empty, which no
+// row was made with.
+func (b *bases) of(ctx context.Context, of state.Base) base {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	found, ok := b.known[of.Ref]
+	if !ok {
+		found.tip, _ = b.store.BaseTip(ctx, of)
+		found.contracts, _ = b.store.Repo.Lookup(found.tip + ":" + b.store.Layout.ContractsDir)
+		if b.known == nil {
+			b.known = map[string]base{}
+		}
+		b.known[of.Ref] = found
+	}
+	return found
+}
+
+func cachePath(store *record.Store) string {
+	return filepath.Join(store.Repo.StileDir(), "cache", "runs")
+}
+
+// open makes the cache that of a store, from its file if need be.
+func (c *cache) open(store *record.Store) {
+	key := store.Settings()
+	if program, err := os.Executable(); err == nil {
+		if info, err := os.Stat(program); err == nil {
+			key += fmt.Sprint(" ", info.Size(), " ", info.ModTime().UnixNano())
+		}
+	}
+	if c.Key == key {
+		return
+	}
+	raw, _ := os.ReadFile(cachePath(store))
+	sum, body := raw[:min(len(raw), sha256.Size)], raw[min(len(raw), sha256.Size):]
+	c.Rows = nil
+	if want := sha256.Sum256(body); !bytes.Equal(sum, want[:]) || json.Unmarshal(body, c) != nil || c.Key != key {
+		c.Key, c.Rows = key, nil
+	}
+}
+
+func (c *cache) save(store *record.Store) {
+	if !c.dirty {
+		return
+	}
+	c.dirty = false
+	path := cachePath(store)
+	body, err := json.Marshal(c)
+	if err != nil || os.MkdirAll(filepath.Dir(path), 0o777) != nil {
+		return
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), "runs-")
+	if err != nil {
+		return
+	}
+	defer os.Remove(file.Name())
+	sum := sha256.Sum256(body)
+	_, err = file.Write(append(sum[:], body...))
+	if file.Close() == nil && err == nil {
+		_ = os.Rename(file.Name(), path)
+	}
+}

@@ -1,0 +1,133 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/host/manifest"
+	"github.com/stile/stile/internal/run/next"
+	"github.com/stile/stile/internal/run/snapshot"
+)
+
+// Inbox is what waits for people.
+type Inbox struct {
+	Items []Item `json:"items"`
+}
+
+// Item is one thing that a run needs from a person.
+type Item struct {
+	Slug    string        `json:"slug"`
+	Kind    next.Kind     `json:"kind"`
+	Gate    *state.GateID `json:"gate"`
+	Index   *int          `json:"index"` // of an escalation
+	Summary string        `json:"summary"`
+	Next    string        `json:"next"`             // the command to type
+	Since   string        `json:"since,omitempty"`  // when it began to wait, as the record has it
+	Runner  string        `json:"runner,omitempty"` // of a host fault
+}
+
+func items(s *snapshot.Snapshot, step next.Step, updated string) []Item {
+	var list []Item
+	for _, it := range step.Items {
+		item := Item{s.Run.Slug, it.Kind, optional(it.Gate), it.Index, it.Summary, it.Next, updated, it.Runner}
+		if it.Index != nil {
+			item.Since = cmp.Or(s.State.Escalations[*it.Index].At, updated)
+		}
+		list = append(list, item)
+	}
+	return list
+}
+
+// finish adds what no single run can know: whether the day's limit holds it.
+func (v *Viewer) finish(rows []*row, today next.DayUse) []Run {
+	runs := make([]Run, len(rows))
+	for i, r := range rows {
+		runs[i] = *r.Run
+		if runs[i].Items = r.Items; r.NextUSD == nil {
+			continue
+		}
+		if why := today.Forbids(v.store.Manifest, *r.NextUSD); why != "" {
+			runs[i].Why = why
+			runs[i].Items = append(slices.Clip(r.Items), Item{Slug: r.Run.Slug, Kind: next.KindPaused, Summary: why, Next: "stile run " + r.Run.Slug, Since: r.Run.Updated})
+		}
+	}
+	return runs
+}
+
+// Audience says whose inbox is wanted.
+type Audience struct {
+	All    bool
+	Person git.Identity
+}
+
+// Owns reports whether a run is the audience's own. One with no owner is everyone's.
+func (a Audience) Owns(run Run) bool {
+	return a.All || run.Owner == "" || strings.EqualFold(run.Owner, a.Person.Email)
+}
+
+// Me returns the audience of whoever git knows. With no identity it is everyone.
+func (v *Viewer) Me(ctx context.Context) Audience {
+	person, err := v.store.Repo.Identity(ctx)
+	return Audience{All: err != nil, Person: person}
+}
+
+// Inbox returns, oldest first, the items of a person's own runs and the
+// decisions that they may make on others'. All the jobs that one runner's host
+// fault has stopped are one item.
+func (v *Viewer) Inbox(runs []Run, who Audience) []Item {
+	inbox := []Item{}
+	for _, run := range runs {
+		for _, item := range run.Items {
+			if who.Owns(run) || mayDecide(v.store.Manifest.Approvers, who.Person.Name, item) {
+				inbox = append(inbox, item)
+			}
+		}
+	}
+	slices.SortStableFunc(inbox, func(a, b Item) int { return strings.Compare(a.Since, b.Since) })
+	return mergeHostFaults(inbox)
+}
+
+func mayDecide(approvers []manifest.Approver, name string, item Item) bool {
+	switch item.Kind {
+	case next.KindGate, next.KindStale, next.KindUntrusted:
+	case next.KindEscalation, next.KindExtension, next.KindRoundCap:
+		// Where anyone may answer, a run's escalations are its owner's.
+		if len(approvers) == 0 {
+			return false
+		}
+	default:
+		return false
+	}
+	return len(approvers) == 0 || slices.ContainsFunc(approvers, func(a manifest.Approver) bool {
+		return a.Name == name && (item.Gate == nil || len(a.Gates) == 0 || slices.Contains(a.Gates, *item.Gate))
+	})
+}
+
+func mergeHostFaults(inbox []Item) []Item {
+	first, slugs, jobs := map[string]int{}, map[string][]string{}, map[string]int{}
+	merged := inbox[:0]
+	for _, item := range inbox {
+		if item.Kind == next.KindHostFault {
+			if jobs[item.Runner]++; !slices.Contains(slugs[item.Runner], item.Slug) {
+				slugs[item.Runner] = append(slugs[item.Runner], item.Slug)
+			}
+			if jobs[item.Runner] > 1 {
+				continue
+			}
+			first[item.Runner] = len(merged)
+		}
+		merged = append(merged, item)
+	}
+	for runner, at := range first {
+		if jobs[runner] > 1 {
+			merged[at].Summary += fmt.Sprintf(" (%d jobs wait)", jobs[runner])
+			merged[at].Next = "stile run " + strings.Join(slugs[runner], " ")
+		}
+	}
+	return merged
+}

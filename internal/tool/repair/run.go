@@ -1,0 +1,179 @@
+package repair
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/host/manifest"
+)
+
+// maxDetailBytes bounds a detail, which may quote the provider or the model.
+const maxDetailBytes = 1024
+
+// Run plans, and attempts the first job that is ready with one model call. The
+// result is nil if no job is; the plan then says why. However the attempt
+// ends, that is its status and not an error.
+func (r *Repairer) Run(ctx context.Context, opts Options) (*Plan, *Result, error) {
+	if r.config().Provider.BaseURL == "" {
+		return nil, nil, fault.Usagef("say which server to ask: set repair.provider.base_url in %s", manifest.File)
+	}
+	unlock, err := r.lock()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer unlock()
+
+	plan, err := r.Plan(ctx, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	ready := slices.DeleteFunc(slices.Clone(plan.Jobs), func(j Job) bool { return j.Status != JobReady })
+	if len(ready) == 0 {
+		return plan, nil, nil
+	}
+	if plan.baseline == nil {
+		if plan.baseline, err = r.baseline(ctx, plan.Commit); err != nil {
+			return nil, nil, err
+		}
+	}
+	// A suite that passes here must not stand in the way of one that fails.
+	failures := plan.baseline.Tests.failures()
+	job := ready[max(0, slices.IndexFunc(ready, func(j Job) bool { return len(failures.ofSuite(j.Suite)) > 0 }))]
+
+	a := &attempt{Repairer: r, plan: plan, files: map[string][]byte{}, Result: Result{
+		ID: job.ID, At: time.Now().UTC().Truncate(time.Second), Commit: plan.Commit, Suite: job.Suite,
+		Task: plan.Task, Model: job.Model, Validations: validateRequest(r.Manifest, plan.Task),
+	}}
+	err = a.run(ctx, failures.ofSuite(job.Suite))
+	if e, ok := errors.AsType[*ending](err); ok {
+		a.Status, a.Detail = e.status, strings.ToValidUTF8(e.detail[:min(len(e.detail), maxDetailBytes)], "")
+	} else if err != nil {
+		return nil, nil, err
+	}
+	if err := a.save(); err != nil {
+		return nil, nil, err
+	}
+	result, _ := r.read(plan.Commit, job.ID)
+	return plan, &result, nil
+}
+
+// lock keeps two processes from paying for one job.
+func (r *Repairer) lock() (unlock func(), err error) {
+	if err := os.MkdirAll(r.root(), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(r.root(), "lock"))
+	held, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("lock repairs: %w", err)
+	}
+	if !held {
+		return nil, fault.Refusedf("another repair is running in this repository")
+	}
+	return func() { lock.Close() }, nil
+}
+
+// attempt is a job under way.
+type attempt struct {
+	*Repairer
+	Result
+	plan *Plan
+	// files are kept beside the result, by name.
+	files map[string][]byte
+}
+
+func (a *attempt) run(ctx context.Context, failures Report) error {
+	if len(failures) == 0 {
+		return end(NotReproduced, "no test of %s fails on this commit", a.Suite)
+	}
+	prop, sent, err := a.propose(ctx, failures)
+	if err != nil {
+		return err
+	}
+	a.Summary = prop.Summary
+	a.files[proposalFile] = compactJSON(prop)
+	a.Return = validateSummary(a.Manifest, a.Task, prop.Summary)
+	if err := a.Return.Err(); err != nil {
+		return end(SummaryRejected, "%v", err)
+	}
+	c, err := a.apply(ctx, a.Commit, sent, prop.Edits)
+	if err != nil {
+		return err
+	}
+	a.ChangedFiles, a.files[unverifiedFile] = c.files, c.patch
+	// What was paid for survives a crash during the tests.
+	if err := a.save(); err != nil {
+		return err
+	}
+	return a.verify(ctx, c)
+}
+
+// propose makes the call, and returns the files that the model saw.
+func (a *attempt) propose(ctx context.Context, failures Report) (proposal, []source, error) {
+	// The job is made anew from the failures seen here, which may differ from
+	// those of a report.
+	job, input, err := a.job(a.plan, failures)
+	if err != nil {
+		return proposal{}, nil, err
+	}
+	if job.Status != JobReady || job.EstimatedCostUSD > a.plan.MaxCostUSD {
+		return proposal{}, nil, fault.Refusedf("the tests fail differently here than in the report, and the job %s",
+			cmp.Or(job.Reason, "would cost more than --max-cost"))
+	}
+	if err := errors.Join(a.Prompt.Err(), a.RequestInstructions.Err()); err != nil {
+		return proposal{}, nil, err
+	}
+	token, err := a.token(ctx)
+	if err != nil {
+		return proposal{}, nil, err
+	}
+	if token != "" && strings.Contains(input.text, token) {
+		return proposal{}, nil, fault.Refusedf("the provider's token appears in a source file or a test's output; nothing was sent")
+	}
+	a.Status, a.Detail = Interrupted, "started and not finished"
+	if err := a.save(); err != nil {
+		return proposal{}, nil, err
+	}
+
+	a.say("asking " + job.Model)
+	rep, prop, err := provider{a.config().Provider, token}.ask(ctx, job, input.text)
+	a.Model = cmp.Or(rep.Model, job.Model)
+	if u := rep.Usage; u != nil {
+		price, _ := a.Manifest.Price(job.Model)
+		a.Usage = &Usage{u.Input, u.Output, price.Cost(u.Input, u.Details.Cached, u.Output)}
+	}
+	return prop, input.files, err
+}
+
+// retest is the proof behind a verdict on a patch.
+type retest struct {
+	Before Run `json:"before"`
+	After  Run `json:"after"`
+}
+
+func (a *attempt) verify(ctx context.Context, c candidate) error {
+	a.say("testing the patch")
+	after, err := a.test(ctx, c.commit)
+	if unreadable, ok := errors.AsType[*noResults](err); ok {
+		return end(VerificationFailed, "%s", unreadable.reason)
+	} else if err != nil {
+		return err
+	}
+	a.files[testsFile] = compactJSON(retest{*a.plan.baseline, *after})
+	if list := objections(*a.plan.baseline, *after, a.Suite); len(list) > 0 {
+		return end(VerificationFailed, "%s", strings.Join(list, "; "))
+	}
+	delete(a.files, unverifiedFile)
+	a.Status, a.Detail, a.files[patchFile] = Verified, "", c.patch
+	return nil
+}

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/run/engine"
+	"github.com/stile/stile/internal/run/record"
+	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/run/view"
+	"github.com/stile/stile/internal/tool/forge"
+	"github.com/stile/stile/internal/ui/terminal"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	var diff, summary, asJSON, raw bool
+	cmd := &cobra.Command{
+		Use:   "show SLUG [FILE | GATE]",
+		Short: "Show a run, one of its files, a gate's packet or its diff",
+		Long: `Show where a run stands. Given a file of its folder, print that, with a footnote
+for each requirement, criterion and decision that it cites. Given a gate, print
+the packet that the gate decides.`,
+		Example: `  stile show slugify
+  stile show slugify G1
+  stile show slugify spec.md
+  stile show slugify --diff
+  stile show slugify --summary`,
+		Args: needs(1, 2), ValidArgsFunction: completeSlug,
+		RunE: withStore(func(ctx context.Context, store *record.Store, args []string) error {
+			store, _, err := a.synced(ctx, store)
+			if err != nil {
+				return err
+			}
+			viewer, what := view.New(store), strings.Join(args[1:], "")
+			gate, notGate := state.ParseGate(strings.ToUpper(what))
+			switch file := what != "" && notGate != nil; {
+			case summary && what != "":
+				return fault.Usagef("--summary is of the whole run; leave out %s", what)
+			case file && diff:
+				return fault.Usagef("--diff is of the run or of a gate, not of a file; leave out %s", what)
+			case file:
+				return a.showFile(ctx, viewer, args[0], what, raw, asJSON)
+			}
+			s, err := viewer.Readable(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			var packet *view.Packet
+			if what != "" {
+				if packet, err = viewer.Packet(ctx, s, gate); err != nil {
+					return err
+				}
+			}
+			switch {
+			case diff:
+				return printDiff(ctx, printer(a.Out), viewer, s, packet)
+			case summary:
+				text, err := forge.Summarize(ctx, viewer, s)
+				fmt.Fprint(a.Out, text.Body)
+				return err
+			case packet != nil && asJSON:
+				return writeJSON(a.Out, packet)
+			case packet != nil:
+				printer(a.Out).Packet(packet)
+			case asJSON:
+				return writeJSON(a.Out, viewer.Summary(ctx, s))
+			default:
+				a.showRun(viewer.Summary(ctx, s), s, engine.Alive(store.Repo))
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&diff, "diff", false, "print the run's changes; with a stale gate, what made it stale")
+	cmd.Flags().BoolVar(&summary, "summary", false, "print the body of the run's pull request, as Markdown")
+	cmd.Flags().BoolVar(&raw, "raw", false, "print a file without footnotes")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.MarkFlagsMutuallyExclusive("diff", "summary", "raw", "json")
+	return cmd
+}
+
+func (a *app) showRun(run view.Run, s *snapshot.Snapshot, alive bool) {
+	out := printer(a.Out)
+	out.Run(run, s, alive)
+	for _, question := range view.Questions(s) {
+		out.Question(question)
+	}
+	if len(run.Items) > 0 {
+		fmt.Fprintln(a.Out)
+	}
+	for _, item := range run.Items {
+		out.Hint("next:", item.Next)
+	}
+	if len(run.Items) == 0 && run.Phase == state.PhaseDone && !run.Landed {
+		fmt.Fprintln(a.Out)
+		out.Hint("to merge it:", "stile land "+run.Slug)
+	}
+}
+
+// showFile works on a malformed run too, whose state.yaml is then what one wants to see.
+func (a *app) showFile(ctx context.Context, viewer *view.Viewer, slug, name string, raw, asJSON bool) error {
+	s, err := viewer.Find(ctx, slug)
+	if err != nil {
+		return err
+	}
+	file, err := viewer.File(s, strings.TrimPrefix(name, s.Run.Dir+"/"))
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		return writeJSON(a.Out, file)
+	case raw:
+		file.Cited = nil
+	}
+	printer(a.Out).File(file)
+	return nil
+}
+
+// printDiff prints what made a packet stale, or else the run's own changes.
+func printDiff(ctx context.Context, p terminal.Printer, viewer *view.Viewer, s *snapshot.Snapshot, packet *view.Packet) error {
+	if packet != nil && packet.Difference != "" {
+		p.Patch(packet.Difference)
+		return nil
+	}
+	var patch strings.Builder
+	err := viewer.Diff(ctx, s, &patch)
+	if p.Patch(patch.String()); err == nil && patch.Len() == 0 && isTerminal(p.W) {
+		p.Say("%s has changed no code yet.", s.Run.Slug)
+	}
+	return err
+}

@@ -1,0 +1,161 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/run/brief"
+	"github.com/stile/stile/internal/run/record"
+	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/tool/accept"
+	"github.com/stile/stile/internal/tool/check"
+)
+
+// stopping is what an agent attempts when its turn ends.
+const stopping = "stop"
+
+// startTurn notes how the code stands, so that a turn which only talks is not held to its checks.
+func (c call) startTurn(ctx context.Context) error {
+	// Gemini hands a refused stop to the model as a new prompt.
+	if c.recall().Attempts[" "+stopping] > 0 {
+		return nil
+	}
+	return withRun(ctx, c.Dir, func(store *record.Store, s *snapshot.Snapshot) error {
+		work, err := accept.WorkOn(ctx, store, s)
+		if err != nil {
+			return err
+		}
+		return c.remember(func(m *memory) { m.Code = work.Code })
+	})
+}
+
+// endTurn holds an agent until the artifacts that it wrote are sound, and the
+// checks of the tasks that it worked on pass.
+func (c call) endTurn(ctx context.Context) (answer, error) {
+	m := c.recall()
+	var findings []agc.Finding
+	// A builder that is still at work is checked when it stops.
+	if building := len(c.Background) > 0 && len(m.Builders) > 0; !building && !c.escalates() {
+		var err error
+		if findings, err = faultsOf(ctx, m.Written); err != nil {
+			return answer{}, err
+		}
+		err = withRun(ctx, c.Dir, func(store *record.Store, s *snapshot.Snapshot) error {
+			work, err := accept.WorkOn(ctx, store, s)
+			if err != nil || work.Code == m.Code {
+				return err
+			}
+			failed, err := failures(ctx, work.Standards...)
+			findings = append(findings, failed...)
+			return err
+		})
+		if err != nil {
+			return answer{}, err
+		}
+	}
+	a, err := c.attempt(stopping, findings)
+	if err == nil && a.Verdict != agc.Block && len(m.Written) > 0 {
+		err = c.remember(func(m *memory) { m.Written = nil })
+	}
+	return a, err
+}
+
+// endSubAgent holds a builder until the checks of its contract pass.
+func (c call) endSubAgent(ctx context.Context) (answer, error) {
+	if c.roleOf(cmp.Or(c.AgentType, c.input.agent())) != state.Implementer || c.escalates() {
+		return answer{}, nil
+	}
+	ref := c.builderContract()
+	if ref == "" {
+		return answer{}, errors.New("the builder's contract is not known")
+	}
+	store, err := record.Open(ctx, c.Dir)
+	if err != nil {
+		return answer{}, err
+	}
+	defer store.Close()
+	standard, err := accept.Find(ctx, store, ref)
+	if err != nil {
+		return answer{}, err
+	}
+	findings, err := failures(ctx, standard)
+	if err != nil {
+		return answer{}, err
+	}
+	return c.attempt(ref, findings)
+}
+
+// escalates reports whether the agent stops in order to ask a person, as any role may.
+func (c call) escalates() bool { return brief.ParseReturn(c.finalMessage()).Escalates() }
+
+// briefWithin is how far into a sub-agent's transcript its brief is looked for.
+const briefWithin = 1 << 20
+
+// builderContract returns the reference of the contract that the builder was
+// dispatched with. No event ties a builder to its dispatch, so where a session
+// has had several contracts, the first in the builder's own transcript is it.
+func (c call) builderContract() string {
+	builders, told := c.recall().Builders, c.input.brief()
+	if refs := slices.Compact(slices.Sorted(maps.Values(builders))); len(refs) == 1 {
+		return refs[0]
+	}
+	if transcript, err := os.Open(c.AgentTranscript); err == nil {
+		defer transcript.Close()
+		head, _ := io.ReadAll(io.LimitReader(transcript, briefWithin))
+		told += string(head)
+	}
+	found, first := "", len(told)
+	for fingerprint, ref := range builders {
+		if at := strings.Index(told, fingerprint); at >= 0 && at < first {
+			found, first = ref, at
+		}
+	}
+	return found
+}
+
+func failures(ctx context.Context, standards ...*accept.Standard) ([]agc.Finding, error) {
+	var findings []agc.Finding
+	for _, standard := range standards {
+		response, err := standard.Preview(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range response.Blocking() {
+			// Tasks share their regression check and their pinned files.
+			if !slices.ContainsFunc(findings, func(g agc.Finding) bool { return g.Location == f.Location && g.What == f.What }) {
+				findings = append(findings, f)
+			}
+		}
+	}
+	return findings, nil
+}
+
+// faultsOf returns what blocks some artifacts, their links to the rest of their runs included.
+func faultsOf(ctx context.Context, written []string) ([]agc.Finding, error) {
+	var runs []string
+	for _, path := range written {
+		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) && placeOf(path).dir != "" {
+			runs = append(runs, placeOf(path).dir)
+		}
+	}
+	if len(runs) == 0 {
+		return nil, nil
+	}
+	result, err := check.Check(ctx, check.Request{Paths: slices.Compact(runs)})
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(result.Response.Blocking(), func(f agc.Finding) bool {
+		return !slices.Contains(written, filepath.FromSlash(agc.ParseLocation(f.Location).Path))
+	}), nil
+}
