@@ -148,3 +148,12 @@ func Repo(tb testing.TB, files map[string]string) string {
 	Git(tb, dir, "commit", "-q", "--allow-empty", "-m", "Start")
 	return dir
 }
+
+// Heavy skips a test that is too slow for a plain "go test", unless
+// STILE_TEST_HEAVY is set.
+func Heavy(tb testing.TB) {
+	tb.Helper()
+	if os.Getenv("STILE_TEST_HEAVY") == "" {
+		tb.Skip("is slow; set STILE_TEST_HEAVY")
+	}
+}

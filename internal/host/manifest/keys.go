@@ -10,6 +10,7 @@ import (
 
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/runner"
+	"github.com/stile/stile/internal/text/yamldoc"
 )
 
 const (
@@ -21,12 +22,18 @@ const (
 func (l *loader) keys() fields {
 	m := l.m
 	return fields{
-		"runner":           into(&m.Runner, l.runnerUses.read),
-		"roles":            l.roles,
-		"runners":          l.runners,
-		"copy":             into(&m.Copy, listOf(innerPath)),
-		"setup":            into(&m.Setup, shellLine),
-		"test":             into(&m.Test, shellLine),
+		"runner":             into(&m.Runner, l.runnerUses.read),
+		"roles":              l.roles,
+		"runners":            l.runners,
+		"copy":               into(&m.Copy, listOf(innerPath)),
+		"setup":              into(&m.Setup, shellLine),
+		"test":               into(&m.Test, shellLine),
+		"test_report":        into(&m.TestReport, innerPath),
+		"notify":             into(&m.Notify, shellLine),
+		"notify_webhook_env": into(&m.NotifyWebhookEnv, variableName),
+		"land": func(v value) {
+			v.object(fields{"record": into(&m.Land.Record, oneOf("unknown place", RecordOnBase, RecordOnBranch))})
+		},
 		"billing":          into(&m.Billing, oneOf("unknown billing", Metered, Subscription)),
 		"budget_usd":       into(&m.BudgetUSD, dollars),
 		"daily_budget_usd": into(&m.DailyBudgetUSD, dollarLimit),
@@ -79,9 +86,10 @@ func (l *loader) roles(v value) {
 			inherited := r
 			r.Model = ""
 			v.object(fields{
-				"runner": into(&r.Runner, l.runnerUses.read),
-				"model":  into(&r.Model, modelID),
-				"task":   into(&r.Task, l.labelUses.read),
+				"runner":       into(&r.Runner, l.runnerUses.read),
+				"model":        into(&r.Model, modelID),
+				"task":         into(&r.Task, l.labelUses.read),
+				"instructions": into(&r.Instructions, innerPath),
 			})
 			// A model belongs to the runner that it was written for.
 			if r.Model == "" && r.Runner == inherited.Runner {
@@ -108,7 +116,15 @@ func (l *loader) runners(v value) {
 			entry.failf("%s is a built-in runner; give yours another name", name)
 		}
 		var r Runner
-		entry.object(fields{"command": into(&r.Command, argv)}, "command")
+		keys := fields{"command": into(&r.Command, argv), "acp": into(&r.ACP, argv)}
+		if yamldoc.Get(entry.node, "acp") == nil {
+			entry.object(keys, "command")
+		} else {
+			entry.object(keys, "acp")
+		}
+		if r.Command != nil && r.ACP != nil {
+			entry.failf("give command or acp, not both")
+		}
 		l.m.Runners[name] = r
 	}
 }

@@ -57,13 +57,14 @@ func TestEveryKey(t *testing.T) {
 	got := files{File: text}.mustLoad(t)
 	roles := map[state.Role]Role{}
 	for _, role := range state.Roles() {
-		roles[role] = Role{"claude", "small", "drafting"}
+		roles[role] = Role{"claude", "small", "drafting", "docs/agents.md"}
 	}
-	roles[state.Reviewer] = Role{"codex", "large", "ci_debugging"}
+	roles[state.Reviewer] = Role{"codex", "large", "ci_debugging", "docs/review.md"}
 	tasks := defaultPolicy().Tasks
 	tasks["ci_debugging"] = TaskRow{Internal, 512, "stile.yaml:42: register.tasks: "}
 	equal(t, "manifest", *got, Manifest{
-		Runner: "mine", Roles: roles, Runners: map[string]Runner{"mine": {[]string{"/opt/agent", "--quiet"}}},
+		Runner: "mine", Roles: roles, Runners: map[string]Runner{"mine": {Command: []string{"/opt/agent", "--quiet"}}, "theirs": {ACP: []string{"goose", "acp"}}},
+		TestReport: "out/*.xml", Notify: "./ping", NotifyWebhookEnv: "CHAT_URL", Land: Landing{RecordOnBranch},
 		Copy: []string{".env", "node_modules"}, Setup: "npm ci", Test: "npm test",
 		Billing: Subscription, BudgetUSD: 12.5, BudgetJobs: 10, DailyBudgetUSD: 100, DailyJobs: 50,
 		Jobs: 4, Timeout: 90 * time.Minute, CheckTimeout: 90 * time.Second, Backoff: 2 * time.Second,

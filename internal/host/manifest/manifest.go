@@ -28,6 +28,13 @@ type Manifest struct {
 	Copy []string
 	// Setup and Test are shell lines; empty means none.
 	Setup, Test string
+	// TestReport is a path or glob of the JUnit XML that checks write, if any.
+	TestReport string
+
+	// Notify is a shell line that is run for each new inbox item, and
+	// NotifyWebhookEnv names the variable with a URL to post the item to.
+	Notify, NotifyWebhookEnv string
+	Land                     Landing
 
 	Billing Billing
 	// BudgetUSD and BudgetJobs are the default limits of one run.
@@ -72,11 +79,28 @@ type Role struct {
 	Runner, Model string
 	// Task is the role's routing label, in place of its name.
 	Task string
+	// Instructions is a file of the repository whose text joins the role's brief.
+	Instructions string
 }
 
-// Runner is a command runner: any program that reads a brief on stdin.
+// Landing says how runs are merged into their base.
+type Landing struct {
+	Record RecordPlace
+}
+
+// RecordPlace is where a landed run's record is kept.
+type RecordPlace string
+
+// The places for a record.
+const (
+	RecordOnBase   RecordPlace = "base"   // merged with the code
+	RecordOnBranch RecordPlace = "branch" // on a branch of its own
+)
+
+// Runner is an agent program of the repository's own. One field is set.
 type Runner struct {
-	Command []string
+	Command []string // reads a brief on stdin
+	ACP     []string // speaks the Agent Client Protocol
 }
 
 // Approver is a person whose signature counts.
@@ -128,6 +152,7 @@ func Default() *Manifest {
 		Roles:        map[state.Role]Role{},
 		Runners:      map[string]Runner{},
 		Billing:      Metered,
+		Land:         Landing{Record: RecordOnBase},
 		BudgetUSD:    20,
 		BudgetJobs:   40,
 		Jobs:         2,

@@ -18,8 +18,8 @@ var ErrNoRunner = errors.New("no runner is chosen")
 // Route is who takes a role's jobs, and how they write.
 type Route struct {
 	Runner string
-	// Command is nil for a built-in runner.
-	Command []string
+	// Command and ACP are those of a declared runner; a built-in one has neither.
+	Command, ACP []string
 	// Model is empty when the runner uses its own default.
 	Model string
 	// Label is the task label that picked the model and the register.
@@ -53,7 +53,7 @@ func (m *Manifest) Route(role state.Role, runnerFlag string) (Route, error) {
 	if r.Runner = cmp.Or(r.Runner, m.Runner); r.Runner == "" {
 		return Route{}, fault.Usagef("%w for the %s: pass --runner, or set runner in %s", ErrNoRunner, role, File)
 	}
-	r.Command = m.Runners[r.Runner].Command
+	r.Command, r.ACP = m.Runners[r.Runner].Command, m.Runners[r.Runner].ACP
 	r.Register = m.Resolve(SurfaceAgent, r.Label)
 	return r, nil
 }

@@ -92,7 +92,9 @@ func TestSchemaHasTheLoadersKeys(t *testing.T) {
 			return
 		}
 		keys := slices.Sorted(maps.Keys(schema.Properties))
-		equal(t, path+": the sample's keys", slices.Sorted(maps.Keys(object)), keys)
+		if schema.MaxProperties == nil {
+			equal(t, path+": the sample's keys", slices.Sorted(maps.Keys(object)), keys)
+		}
 
 		// A key that resembles none makes the loader list those that it knows.
 		object["zzzzzzzz"] = 1
@@ -122,9 +124,13 @@ func TestSchemaHasTheLoadersBounds(t *testing.T) {
 			if strings.HasPrefix(path, ".roles.") && path != ".roles.reviewer" || key == "sources" {
 				continue
 			}
-			original := object[key]
+			original, present := object[key]
+			if !present {
+				continue
+			}
 			for _, probe := range probes(original, property) {
-				if object[key] = probe; probe == nil {
+				object[key] = probe
+				if probe == nil {
 					delete(object, key)
 				}
 				loaded, validated := s.judge()

@@ -1,17 +1,17 @@
 # Every key of the manifest, none at its default.
 runner: mine
 roles:
-  analyst: &cheap {runner: claude, model: small, task: drafting}
+  analyst: &cheap {runner: claude, model: small, task: drafting, instructions: docs/agents.md}
   architect: *cheap
   implementer: *cheap
-  reviewer: {runner: codex, model: large, task: ci_debugging}
+  reviewer: {runner: codex, model: large, task: ci_debugging, instructions: docs/review.md}
   verifier: *cheap
   ops: *cheap
   historian: *cheap
   integrator: *cheap
 runners:
-  mine:
-    command: [/opt/agent, --quiet]
+  mine: {command: [/opt/agent, --quiet]}
+  theirs: {acp: [goose, acp]}
 copy: [.env, node_modules/]
 setup: npm ci
 test: npm test
@@ -77,3 +77,7 @@ repair:
     max_output_tokens: 1024
     max_input_bytes: 4096
     timeout: 30s
+test_report: out/*.xml
+notify: ./ping
+notify_webhook_env: CHAT_URL
+land: {record: branch}
