@@ -3,6 +3,7 @@
 package job_test
 
 import (
+	"reflect"
 	"strconv"
 	"strings"
 	"testing"
@@ -43,7 +44,7 @@ func TestChecks(t *testing.T) {
 				t.Errorf("output of %d bytes: %.200q", len(got.Output), got.Output)
 			}
 			tc.want.ID, tc.want.Run, got.Output = name, tc.Run, ""
-			if runs := len(out(repo)); got != tc.want || tc.runs > 0 && runs != tc.runs {
+			if runs := len(out(repo)); !reflect.DeepEqual(got, tc.want) || tc.runs > 0 && runs != tc.runs {
 				t.Errorf("got %+v in %d runs, want %+v in %d", got, runs, tc.want, tc.runs)
 			}
 			if got.CannotStart() != (name == "missing" || name == "not a program") {
