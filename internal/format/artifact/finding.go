@@ -17,7 +17,7 @@ type Finding struct {
 
 	Where                      string // without markup
 	Scenario, Requirement, Fix string // source text, on one line
-	Criterion                  string // an id, or defect, intent or none
+	Criterion                  string // a criterion's or a request's id, or defect, intent or none
 	Case                       string
 	Check                      string // a command, exactly as written
 	At                         int
@@ -183,7 +183,7 @@ func (r *Review) readField(f *Finding, p *Passage) {
 // criterion takes the id from a field such as "AC1.1 (accents)". Anything else is kept whole.
 func (r *Review) criterion(p *Passage) string {
 	value := r.value(p)
-	if h, ok := lexHead(value, "AC"); ok && !h.malformed && !hedges(h.rest) {
+	if h, ok := lexCriterion(value); ok && !h.malformed && !hedges(h.rest) {
 		return h.id
 	}
 	for _, word := range [...]string{"defect", "intent", "none"} {

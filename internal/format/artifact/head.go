@@ -21,7 +21,7 @@ type head struct {
 	rest      string
 }
 
-// lexHead reads text as the definition of an id of one family: R, AC, ADR-, E or F.
+// lexHead reads text as the definition of an id of one family: R, AC, N, ADR-, E or F.
 func lexHead(text, family string) (head, bool) {
 	s := text
 	for s != "" && (s[0] == '*' || s[0] == '_' || s[0] == '`') {
@@ -80,6 +80,14 @@ func lexHead(text, family string) (head, bool) {
 	}
 	h.rest = strings.TrimLeft(s, " \t")
 	return h, true
+}
+
+// lexCriterion is lexHead for what a judge may hold work to: a criterion of the spec, or a request.
+func lexCriterion(text string) (head, bool) {
+	if h, ok := lexHead(text, "N"); ok {
+		return h, true
+	}
+	return lexHead(text, "AC")
 }
 
 func closingParen(s string) int {

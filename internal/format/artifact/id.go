@@ -10,6 +10,9 @@ import (
 // programs that need it as data. Citations finds the same.
 const IDPattern = `\b(?:R\d+|AC\d+\.\d+|ADR-\d+)\b`
 
+// IsRequest reports whether an id is that of an owner's request: N1, N2 and so on.
+func IsRequest(id string) bool { return len(id) > 1 && id[0] == 'N' && digits(id[1:]) == len(id)-1 }
+
 // Citations yields the offset and text of each id in text.
 func Citations(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {

@@ -21,10 +21,11 @@ type Round struct {
 	Summary      string
 	Findings     []Finding
 	Dispositions []Disposition
+	Requests     []Disposition // on the owner's requests; one that is not Resolved is open
 	At           int
 }
 
-// Disposition is a later round's word on an earlier finding.
+// Disposition is a round's word on an earlier finding or on a request.
 type Disposition struct {
 	ID       string
 	Resolved bool // else it stands, or the line cannot be read
@@ -52,7 +53,7 @@ func ParseReview(raw []byte) *Review {
 			r.round().Verdict, r.round().HasVerdict = r.readVerdict(p, ReviewVerdicts), true
 		case r.opensRound(p):
 			r.Rounds = append(r.Rounds, Round{At: p.Start})
-		case r.readDisposition(p):
+		case r.readDisposition(p), r.readRequest(p):
 		case r.readFinding(i):
 			inFinding = true
 		case p.Level == 3 && strings.HasPrefix(r.sectionKey(p), "findings") && mentionsFindingID(p.Name):
@@ -128,19 +129,44 @@ func (r *Review) readPreamble(p *Passage) {
 	}
 }
 
+// disposition reads what follows the id in "- **F1 — resolved** — reason". It
+// returns the word too, in lower case, or "" if what follows takes it back.
+func (r *Review) disposition(p *Passage, h head) (d Disposition, word string) {
+	text := strings.TrimLeft(h.rest, "*_`")
+	end := 0
+	for end < len(text) && isLetter(text[end]) {
+		end++
+	}
+	if !hedges(text[end:]) {
+		word = strings.ToLower(text[:end])
+	}
+	reason := oneLine(r.Markdown.Source[p.Lines[0].End-len(text)+end : p.End()])
+	return Disposition{ID: h.id, Resolved: word == "resolved", Reason: strings.TrimLeft(reason, "*_.,:—–- "), At: p.Start}, word
+}
+
+// readRequest reads a line such as "- **N1 — resolved** — reason". Any other
+// line about a request is no slip: the request then shows as unproven.
+func (r *Review) readRequest(p *Passage) bool {
+	h, ok := r.lexHead(p, "N")
+	if !ok || h.malformed || p.isHeading() {
+		return false
+	}
+	d, word := r.disposition(p, h)
+	if word != "resolved" && word != "open" && word != "stands" {
+		return false
+	}
+	r.round().Requests = append(r.round().Requests, d)
+	return true
+}
+
 // readDisposition reads a line such as "- **F1 — resolved** — reason".
 func (r *Review) readDisposition(p *Passage) bool {
 	h, ok := r.lexHead(p, "F")
 	if !ok || h.malformed || p.isHeading() {
 		return false
 	}
-	text := strings.TrimLeft(h.rest, "*_`")
-	end := 0
-	for end < len(text) && isLetter(text[end]) {
-		end++
-	}
-	word := strings.ToLower(text[:end])
-	known := (word == "resolved" || word == "stands") && !hedges(text[end:])
+	d, word := r.disposition(p, h)
+	known := word == "resolved" || word == "stands"
 	section := r.sectionKey(p)
 	expected := section == "verify round" || len(r.Rounds) > 1 && h.mark != "" && !strings.Contains(section, "coverage") && !strings.Contains(section, "boundary")
 	if _, _, isFinding := splitSeverity(h); !known && (isFinding && section != "verify round" || !expected || !p.Opens) ||
@@ -148,16 +174,13 @@ func (r *Review) readDisposition(p *Passage) bool {
 		return false
 	}
 
-	reason := oneLine(r.Markdown.Source[p.Lines[0].End-len(text)+end : p.End()])
-	r.round().Dispositions = append(r.round().Dispositions, Disposition{
-		ID: h.id, Resolved: known && word == "resolved", Reason: strings.TrimLeft(reason, "*_.,:—–- "), At: p.Start,
-	})
+	r.round().Dispositions = append(r.round().Dispositions, d)
 	form := shape{"disposition", "F", " — ", "- **F<n> — resolved** — <reason>, or the same with stands"}
 	first := len(r.Slips)
 	if known {
 		r.mendDisposition(p, form, h)
 	} else {
-		written, _, _ := strings.Cut(text, "**")
+		written, _, _ := strings.Cut(strings.TrimLeft(h.rest, "*_`"), "**")
 		r.slip(p, form, h.id, "of "+h.id+" is "+strconv.Quote(Shorten(written))+", but the only words are resolved and stands", nil)
 	}
 	if len(r.Slips) > first {

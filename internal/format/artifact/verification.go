@@ -72,7 +72,7 @@ func ParseVerification(raw []byte) *Verification {
 	if verdict != nil {
 		v.Verdict, v.HasVerdict, v.VerdictAt = v.readVerdict(verdict, VerificationVerdicts), true, verdict.Start
 	}
-	v.settle(rows)
+	v.keepLastRows(rows)
 	return v
 }
 
@@ -92,6 +92,11 @@ func criteriaIn(text string) []string {
 	for _, id := range Citations(text) {
 		if strings.HasPrefix(id, "AC") {
 			ids = append(ids, id)
+		}
+	}
+	for word := range strings.FieldsSeq(strings.ToUpper(Key(text))) {
+		if IsRequest(word) {
+			ids = append(ids, word)
 		}
 	}
 	if word, _, _ := strings.Cut(strings.Trim(text, "`"), " "); len(ids) == 0 && isStanding(word) {
@@ -183,8 +188,8 @@ func resultOf(cell string) Result {
 	return ""
 }
 
-// settle keeps the last row of each criterion. Only that one's result is judged.
-func (v *Verification) settle(rows []writtenRow) {
+// keepLastRows keeps the last row of each criterion. Only that one's result is judged.
+func (v *Verification) keepLastRows(rows []writtenRow) {
 	index := make(map[string]int, len(rows))
 	results := make([]string, 0, len(rows))
 	v.Rows = make([]Row, 0, len(rows))
@@ -214,7 +219,7 @@ func (v *Verification) rowCriteria(row writtenRow) []string {
 		return nil
 	}
 	cell := v.Markdown.Text(row.criterion[0])
-	h, ok := lexHead(cell, "AC")
+	h, ok := lexCriterion(cell)
 	if !ok {
 		if word := strings.Trim(cell, "*`"); isStanding(word) {
 			return []string{word}

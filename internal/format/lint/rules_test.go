@@ -157,6 +157,8 @@ func TestGoodFilesAreNotBounced(t *testing.T) {
 		{review, "The diff stays", "- **Verdict:** fine\n\nThe diff stays"},
 		{verification, "AC2.1 | verified | see E2 |", "AC2.1 | failed | see E2 |\n| AC2.1 | ✓ verified | see E2 |"},
 		{verification, "**Verdict:** pass", "**Verdict:** fail — at first\n\n**Verdict:** PASS <!-- second try -->"},
+		{review, "- **F1 — resolved**", "- **N1 — resolved** — Kept.\n- **N2 — open** — Not yet.\n- **N3 — unclear**\n- **F1 — resolved**"},
+		{verification, "\n\n### E1", "\n| N1 | verified | see E7 |\n\n### E7 — N1\n\nKept.\n\n### E1"},
 		{release, "**Environment:**", "- **Environment:**"},
 		{release, "yes — on staging", "Yes, no errors"},
 	} {
