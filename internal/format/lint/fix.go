@@ -15,7 +15,7 @@ import (
 const maxPasses = 8
 
 // Fix repairs each slip that has exactly one meaning. It changes only the bytes
-// at fault, and keeps the file's encoding and line ends. With nothing to repair
+// at fault, and keeps the file's line ends. With nothing to repair
 // it returns raw itself. What it has repaired comes back as applied rewrites.
 func (c Checker) Fix(file string, raw []byte) (fixed []byte, applied []agc.Finding) {
 	return c.FixAs(KindOf(file), file, raw)

@@ -132,7 +132,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 				t.Errorf("%s, %.40q: found %q, want %q", name, c.new, got, summary(want))
 			}
 			if _, isSlip := slips()[c]; isSlip {
-				if fixed, _ := checker.Fix(c.file, saved); string(fixed) != save(string(clean[c.file])) {
+				want := save(string(clean[c.file]))
+				if name == "UTF-16" { // a repair writes UTF-8
+					want = savings()["CRLF"](string(clean[c.file]))
+				}
+				if fixed, _ := checker.Fix(c.file, saved); string(fixed) != want {
 					t.Errorf("%s, %q: the repair changed other bytes", name, c.new)
 				}
 			}

@@ -1,6 +1,6 @@
 // Package textfile reads the files that people and their editors write. It
-// gives parsers UTF-8 with LF line ends, and gives an edited text back in the
-// encoding and line ends that the file had.
+// gives parsers UTF-8 with LF line ends, and gives an edited text back with
+// the line ends that the file had.
 package textfile
 
 import (

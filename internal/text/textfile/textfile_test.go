@@ -13,51 +13,36 @@ import (
 	"github.com/stile/stile/internal/text/textfile"
 )
 
-var stored = []struct {
-	name, raw, text string
-	encoding        textfile.Encoding
-}{
-	{"empty", "", "", textfile.UTF8},
-	{"clean", "é\nb", "é\nb", textfile.UTF8},
-	{"BOM and CRLF", "\ufeffa\r\nb\r\n", "a\nb\n", textfile.UTF8},
-	{"CR", "a\rb\r", "a\nb\n", textfile.UTF8},
-	{"mixed", "a\r\nb\n\r\r\nc", "a\nb\n\n\nc", textfile.UTF8},
-	{"UTF-16LE", "\xff\xfea\x00\r\x00\n\x00\x3d\xd8\x00\xde", "a\n😀", textfile.UTF16LE},
-	{"UTF-16BE", "\xfe\xff\x00a\x00\n", "a\n", textfile.UTF16BE},
-	{"UTF-16LE without BOM", "a\x00\xe9\x00\n\x00", "aé\n", textfile.UTF16LE},
-	{"UTF-16BE without BOM", "\x00a\x00b\x00\n", "ab\n", textfile.UTF16BE},
-	{"Windows-1252", "caf\xe9 \x97 \x81\r\n", "café — \u0081\n", textfile.Windows1252},
+var stored = []struct{ name, raw, text, written string }{
+	{"empty", "", "", ""},
+	{"clean", "é\nb", "é\nb", "é\nb"},
+	{"BOM and CRLF", "\ufeffa\r\nb\r\n", "a\nb\n", "\ufeffa\r\nb\r\n"},
+	{"CR", "a\rb\r", "a\nb\n", "a\rb\r"},
+	{"mixed", "a\r\nb\n\r\r\nc", "a\nb\n\n\nc", "a\r\nb\n\r\r\nc"},
+	{"UTF-16LE", "\xff\xfea\x00\r\x00\n\x00\x3d\xd8\x00\xde", "a\n😀", "a\r\n😀"},
+	{"UTF-16BE", "\xfe\xff\x00a\x00\n", "a\n", "a\n"},
 }
 
 func TestDecodeAndEncode(t *testing.T) {
 	t.Parallel()
 	for _, tt := range stored {
 		text, f, err := textfile.Decode([]byte(tt.raw))
-		if err != nil || string(text) != tt.text || f.Encoding != tt.encoding {
-			t.Errorf("%s: Decode = %q, %v, %v; want %q, %v", tt.name, text, f.Encoding, err, tt.text, tt.encoding)
+		if err != nil || string(text) != tt.text {
+			t.Errorf("%s: Decode = %q, %v; want %q", tt.name, text, err, tt.text)
 		}
-		if got := f.Encode(text); string(got) != tt.raw {
-			t.Errorf("%s: Encode = %q, want %q", tt.name, got, tt.raw)
+		if got := f.Encode(text); string(got) != tt.written {
+			t.Errorf("%s: Encode = %q, want %q", tt.name, got, tt.written)
 		}
-	}
-}
-
-func TestCleanTextIsNotCopied(t *testing.T) {
-	t.Parallel()
-	raw := []byte("a\nb\n")
-	if text, _, _ := textfile.Decode(raw); &text[0] != &raw[0] {
-		t.Error("Decode copied a clean text")
 	}
 }
 
 func TestEncodeEditedText(t *testing.T) {
 	t.Parallel()
 	for _, tt := range []struct{ name, raw, edited, want string }{
-		{"new line gets the commonest end", "a\r\nb\nc\r\n", "a\nb\nnew\nc\n", "a\r\nb\nnew\r\nc\r\n"},
+		{"new line ends like the next", "a\r\nb\nc\r\n", "a\nb\nnew\nc\n", "a\r\nb\nnew\r\nc\r\n"},
 		{"rewritten line keeps its end", "a\r\nb\nc\r\n", "a\nB\nc\n", "a\r\nB\nc\r\n"},
 		{"line between two edits keeps its end", "a\r\nb\nc\r\n", "0\nA\nb\nC\n", "0\r\nA\r\nb\nC\r\n"},
 		{"blank line after CR survives", "a\rb\nc\n", "a\n\nb\nc\n", "a\r\rb\nc\n"},
-		{"beyond Windows-1252", "caf\xe9\n", "café →\n", "café →\n"},
 	} {
 		_, f, err := textfile.Decode([]byte(tt.raw))
 		if got := f.Encode([]byte(tt.edited)); err != nil || string(got) != tt.want {
@@ -69,9 +54,11 @@ func TestEncodeEditedText(t *testing.T) {
 func TestDecodeRefuses(t *testing.T) {
 	t.Parallel()
 	for raw, want := range map[string]string{
-		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR": "binary data",
-		"\xff\xfea\x00b":                      "half a character",
-		"\xff\xfea\x00\x3d\xd8":               "broken character at byte 4",
+		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR":  "not UTF-8 text",
+		"a\x00b\x00\n\x00":                     "UTF-16 without a byte order mark; save it as UTF-8",
+		"Café menu\n\nIt\x92s\n":               "line 3 is not UTF-8 text; save the file as UTF-8",
+		"\ufeffcaf\xe9":                        "line 1 is not UTF-8",
+		strings.Repeat("é\n", 9000) + "\xe9\n": "line 9001 is not UTF-8",
 	} {
 		if _, _, err := textfile.Decode([]byte(raw)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Decode(%q) = %v, want %q", raw, err, want)
@@ -118,7 +105,7 @@ func FuzzDecode(f *testing.F) {
 		if !utf8.Valid(text) || bytes.ContainsAny(text, "\r\x00") {
 			t.Fatalf("text %q is not clean", text)
 		}
-		if got := format.Encode(text); !bytes.Equal(got, raw) {
+		if got := format.Encode(text); utf8.Valid(raw) && !bytes.Equal(got, raw) {
 			t.Fatalf("%q came back as %q", raw, got)
 		}
 	})

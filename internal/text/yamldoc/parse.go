@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
@@ -49,26 +48,13 @@ func Parse(text []byte) (root *yaml.Node, err error) {
 	if len(text) > MaxValues/2 && estimateValues(text) > MaxValues {
 		return nil, &Error{Message: fmt.Sprintf("the document has more keys and values than the limit of %d", MaxValues)}
 	}
-	makeRoom(text)
-	if root = parseSimple(text); root == nil {
-		makeRoom(text)
-		if root, err = parseAny(text); err != nil {
-			return nil, err
-		}
+	if root, err = load(text); err != nil {
+		return nil, err
 	}
 	if err := new(shape).check(root, 1, nil); err != nil {
 		return nil, err
 	}
 	return root, nil
-}
-
-// makeRoom collects garbage before a large text is parsed. Its tree takes
-// hundreds of megabytes, and would otherwise grow beside the one just dropped.
-func makeRoom(text []byte) {
-	const large = 4 << 20
-	if len(text) > large {
-		runtime.GC()
-	}
 }
 
 // estimateValues counts from above the nodes that a text can hold, by its
@@ -90,7 +76,7 @@ func estimateValues(text []byte) (n int) {
 	return n
 }
 
-func parseAny(text []byte) (*yaml.Node, error) {
+func load(text []byte) (*yaml.Node, error) {
 	loader, err := yaml.NewLoader(bytes.NewReader(text), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthFunc(checkDepth))))
 	if err != nil {
 		return nil, &Error{Message: err.Error()}
@@ -136,17 +122,17 @@ func loadError(text []byte, err error) *Error {
 	if i := bytes.Index(append([]byte("\n"), text...), []byte("\n<<<<<<< ")); i >= 0 {
 		return &Error{Line: lineAt(text, i), Column: 1, Message: "an unresolved merge conflict starts here"}
 	}
-	load, ok := errors.AsType[*yaml.LoadError](err)
+	cause, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return &Error{Message: err.Error()}
 	}
-	e := &Error{Line: load.Mark.Line, Column: load.Mark.Column, Message: load.Message}
-	if load.Stage == yaml.ReaderStage {
+	e := &Error{Line: cause.Mark.Line, Column: cause.Mark.Column, Message: cause.Message}
+	if cause.Stage == yaml.ReaderStage {
 		// The reader runs ahead of the line count and knows only the offset.
-		e.Line, e.Column = lineAt(text, load.Mark.Index), 0
+		e.Line, e.Column = lineAt(text, cause.Mark.Index), 0
 	}
-	if from := load.ContextMark.Line; load.ContextMsg != "" && from > 0 && from != e.Line {
-		e.Message += fmt.Sprintf(" (%s from line %d)", load.ContextMsg, from)
+	if from := cause.ContextMark.Line; cause.ContextMsg != "" && from > 0 && from != e.Line {
+		e.Message += fmt.Sprintf(" (%s from line %d)", cause.ContextMsg, from)
 	}
 	e.Message += pasteSlip(text, e.Line)
 	return e
@@ -191,10 +177,6 @@ func (s *shape) check(n *yaml.Node, depth int, via *yaml.Node) error {
 }
 
 func uniqueKeys(mapping *yaml.Node) error {
-	const few = 16 // keys that are quicker to compare than to index
-	if len(mapping.Content) <= 2*few && !repeatsKey(mapping) {
-		return nil
-	}
 	lines := make(map[string]int, len(mapping.Content)/2)
 	for i := 0; i < len(mapping.Content); i += 2 {
 		key := Resolve(mapping.Content[i])
@@ -207,13 +189,4 @@ func uniqueKeys(mapping *yaml.Node) error {
 		lines[key.Value] = key.Line
 	}
 	return nil
-}
-
-func repeatsKey(mapping *yaml.Node) bool {
-	for i := 0; i < len(mapping.Content); i += 2 {
-		if keyIndex(mapping, Resolve(mapping.Content[i]).Value) != i {
-			return true
-		}
-	}
-	return false
 }

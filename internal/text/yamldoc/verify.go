@@ -1,9 +1,6 @@
 package yamldoc
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"hash"
 	"slices"
 
 	"go.yaml.in/yaml/v4"
@@ -11,9 +8,6 @@ import (
 
 // maxRewrites bounds the parses that one call of Bytes may spend on mending.
 const maxRewrites = 4
-
-// maxMendable is the largest text of which two trees are held at once.
-const maxMendable = 1 << 20
 
 const unsafeLayout = "cannot edit this layout safely: "
 
@@ -27,17 +21,11 @@ func (e *Editor) Bytes() ([]byte, error) {
 	}
 	for attempt := 0; ; attempt++ {
 		text := e.splice()
-		var want []byte
-		if len(text) > maxMendable {
-			want, *e = meaning(e.root), Editor{}
-		}
 		got, err := Parse(text)
 		switch {
 		case err != nil:
 			return nil, &Error{Message: unsafeLayout + "the result would fail at " + err.Error()}
-		case want != nil && !slices.Equal(want, meaning(got)):
-			return nil, &Error{Message: unsafeLayout + "write it as plain keys and lists"}
-		case want != nil || equal(e.root, got):
+		case equal(e.root, got):
 			return text, nil
 		}
 		slot := e.differing(&e.root, got)
@@ -76,24 +64,4 @@ func equal(a, b *yaml.Node) bool {
 		return a.Tag == b.Tag && (a.Value == b.Value || IsNull(a))
 	}
 	return a.Kind == b.Kind && slices.EqualFunc(a.Content, b.Content, equal)
-}
-
-// meaning returns a digest that two values share if they are equal.
-func meaning(n *yaml.Node) []byte {
-	h := sha256.New()
-	writeMeaning(h, n, nil)
-	return h.Sum(nil)
-}
-
-func writeMeaning(h hash.Hash, n *yaml.Node, buf []byte) []byte {
-	n = Resolve(n)
-	buf = binary.AppendUvarint(append(buf[:0], byte(n.Kind)), uint64(len(n.Content)))
-	if n.Kind == yaml.ScalarNode && !IsNull(n) {
-		buf = append(binary.AppendUvarint(append(append(buf, n.Tag...), 0), uint64(len(n.Value))), n.Value...)
-	}
-	h.Write(append(buf, 0))
-	for _, child := range n.Content {
-		buf = writeMeaning(h, child, buf)
-	}
-	return buf
 }

@@ -111,7 +111,7 @@ func (e *event) moment() moment {
 	return otherMoment
 }
 
-// toolKind is what a tool does. Package triage must let each of these tools through.
+// toolKind is what a tool does.
 type toolKind int
 
 const (

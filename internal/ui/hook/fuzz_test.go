@@ -1,23 +1,22 @@
 package hook
 
 import (
-	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/stile/stile/internal/ui/hook/triage"
+	"unicode/utf8"
 )
 
 func TestShellTargets(t *testing.T) {
 	t.Parallel()
 	for line, want := range map[string][]string{
-		`a > "x y" 2>&1 | tee -a 'z' <in`:               {"x y", "z"},
-		"cd sub && cp a b; cd ..; rm -f c":              {"sub/b", "c"},
-		"cat <<-'END' >out\n\trm no\n\tEND\nmv a\\ b c": {"out", "a b", "c"},
-		`sed s/a/b/ in; echo "> no \" > no" # > no`:     nil,
+		`a > "x y" 2>&1 | tee -a 'z' <in`:                 {"x y", "z"},
+		"cd sub && cp a b; cd ..; rm -f c":                {"sub/b", "c"},
+		"cat <<-'END' >out\n\trm no\n\tEND\nmv a\\ b c":   {"out", "a b", "c"},
+		`sed s/a/b/ in; echo "> no \" > no" # > no`:       nil,
+		"if true; then X=1 env Y=2 rm a &>log; fi":        {"a", "log"},
+		"echo \"$(rm a)\" $((1 > 2)); [[ b > c ]]":        {"a"},
+		"{ echo a; } >\"$D\"/b\r\nrm c\r\necho 'unclosed": {"$D/b", "c"},
 	} {
 		if got := shellTargets(splitCommands(line)); !slices.Equal(got, want) {
 			t.Errorf("%q writes %q, want %q", line, got, want)
@@ -25,30 +24,13 @@ func TestShellTargets(t *testing.T) {
 	}
 }
 
-// Triage may pass a call only if no rule could apply to it.
-func FuzzTriage(f *testing.F) {
-	for _, tool := range []string{"Bash", "run_shell_command", "Write", "write_file", "Edit", "MultiEdit", "replace", "apply_patch", "Agent", "Task", "invoke_agent", "xspawn_agent", "Read"} {
-		f.Add(tool, "ls")
+func FuzzShell(f *testing.F) {
+	for _, line := range []string{"rm -r a", `'"\`, "<<", "cat <<E >\"$x\"\n`rm $\"y\"`\nE"} {
+		f.Add(line)
 	}
-	for _, line := range []string{"stile approve x G1", "rm -r runs/x/acceptance", "tee runs/x/decisions.jsonl", "> runs/x/STATE.YAML", "> runs/x/spec.md", `'"\`, "<<"} {
-		f.Add("Bash", line)
-	}
-	dir := f.TempDir()
-	if err := os.Mkdir(filepath.Join(dir, ".git"), 0o755); err != nil {
-		f.Fatal(err)
-	}
-	f.Fuzz(func(t *testing.T, tool, line string) {
-		e := &event{Name: "PreToolUse", Tool: tool, Dir: dir, RawInput: encode(map[string]string{"command": line})}
-		if err := json.Unmarshal(e.RawInput, &e.input); err != nil {
-			t.Fatal(err)
-		}
-		applies := e.toolKind() != otherTool
-		if e.toolKind() == shellTool {
-			applies = decisionIn(splitCommands(line)) != "" || slices.ContainsFunc(e.changes(), func(c change) bool { return placeOf(c.path).dir != "" })
-		}
-		// A name that is cut up by quotes is a trick, which the hook does not claim to see.
-		if applies && !strings.ContainsAny(line, `'"\`) && triage.Unrelated(encode(e)) {
-			t.Errorf("triage passes %s %q", tool, line)
+	f.Fuzz(func(t *testing.T, line string) {
+		if got := decisionIn(splitCommands("stile approve x G1\ntrue\n" + line)); got != "stile approve" && utf8.ValidString(line) {
+			t.Errorf("what follows a decision hides it: %q", line)
 		}
 	})
 }

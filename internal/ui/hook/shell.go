@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // command is one simple command of a shell line. The line is read as an agent
@@ -14,110 +16,62 @@ type command struct {
 	outputs []string // files that it is redirected to
 }
 
-// splitter cuts a shell line into commands.
-type splitter struct {
-	rest     string
-	commands []command
-	current  command
-	word     strings.Builder
-	inWord   bool
-	operator string   // the redirection that the next word belongs to
-	heredocs []string // the words that end those which start on the next line
-}
-
+// splitCommands returns the commands of a line, those in substitutions too. As
+// a shell runs nothing after a syntax error, it stops at one.
 func splitCommands(line string) []command {
-	s := &splitter{rest: line}
-	for s.rest != "" {
-		s.step()
-	}
-	s.endCommand()
-	return s.commands
-}
-
-func (s *splitter) step() {
-	first := s.rest[:1]
-	s.rest = s.rest[1:]
-	switch first {
-	case "'", `"`:
-		s.quoted(first[0])
-	case `\`:
-		escaped := s.rest[:min(1, len(s.rest))]
-		if s.rest = s.rest[len(escaped):]; escaped != "\n" {
-			s.add(escaped)
+	var commands []command
+	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(line)) {
+		if err != nil {
+			break
 		}
-	case " ", "\t", "\r":
-		s.endWord()
-	case "\n":
-		s.endCommand()
-		s.skipHeredocs()
-	case ";", "&", "|", "(", ")", "`":
-		s.endCommand()
-	case "<", ">":
-		s.endWord()
-		after := strings.TrimLeft(s.rest, first+"&|")
-		s.operator, s.rest = first+s.rest[:len(s.rest)-len(after)], after
-	case "#":
-		if s.inWord {
-			s.add(first)
-		} else {
-			comment, _, _ := strings.Cut(s.rest, "\n")
-			s.rest = s.rest[len(comment):]
+		syntax.Walk(statement, func(node syntax.Node) bool {
+			if s, ok := node.(*syntax.Stmt); ok {
+				commands = append(commands, commandOf(line, s))
+			}
+			return true
+		})
+	}
+	return commands
+}
+
+func commandOf(line string, s *syntax.Stmt) command {
+	var c command
+	for _, r := range s.Redirs {
+		if slices.Contains([]string{">", ">>", ">|", "&>", "&>>"}, r.Op.String()) {
+			c.outputs = append(c.outputs, unquoted(line, r.Word))
 		}
-	default:
-		s.add(first)
 	}
-}
-
-func (s *splitter) add(text string) {
-	s.word.WriteString(text)
-	s.inWord = true
-}
-
-func (s *splitter) quoted(quote byte) {
-	end := 0
-	for end < len(s.rest) && s.rest[end] != quote {
-		if quote == '"' && s.rest[end] == '\\' {
-			end++
-		}
-		end++
+	call, ok := s.Cmd.(*syntax.CallExpr)
+	if !ok {
+		return c
 	}
-	s.add(s.rest[:min(end, len(s.rest))])
-	s.rest = s.rest[min(end+1, len(s.rest)):]
-}
-
-func (s *splitter) endWord() {
-	if !s.inWord {
-		return
-	}
-	switch word := s.word.String(); s.operator {
-	case "":
-		s.current.words = append(s.current.words, word)
-	case ">", ">>", ">|":
-		s.current.outputs = append(s.current.outputs, word)
-	case "<<":
-		s.heredocs = append(s.heredocs, strings.TrimPrefix(word, "-"))
-	}
-	s.word.Reset()
-	s.inWord, s.operator = false, ""
-}
-
-func (s *splitter) endCommand() {
-	s.endWord()
 	// What comes before the program's name says nothing about what it does.
-	wrappers := []string{"env", "command", "exec", "sudo", "time", "nohup", "{", "!", "if", "then", "else", "do"}
-	for w := s.current.words; len(w) > 0 && (slices.Contains(wrappers, w[0]) || strings.Contains(w[0], "=")); w = w[1:] {
-		s.current.words = w[1:]
-	}
-	s.commands, s.current = append(s.commands, s.current), command{}
-}
-
-func (s *splitter) skipHeredocs() {
-	for len(s.heredocs) > 0 && s.rest != "" {
-		var line string
-		if line, s.rest, _ = strings.Cut(s.rest, "\n"); strings.TrimSpace(line) == s.heredocs[0] {
-			s.heredocs = s.heredocs[1:]
+	wrappers := []string{"env", "command", "exec", "sudo", "nohup"}
+	for _, arg := range call.Args {
+		word := unquoted(line, arg)
+		if len(c.words) > 0 || !slices.Contains(wrappers, word) && !strings.Contains(word, "=") {
+			c.words = append(c.words, word)
 		}
 	}
+	return c
+}
+
+// unquoted returns a word without its quotes. An expansion stays as it was typed.
+func unquoted(line string, w *syntax.Word) string {
+	var word strings.Builder
+	for _, part := range w.Parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			word.WriteString(strings.NewReplacer(`\\`, `\`, `\`, "").Replace(part.Value))
+		case *syntax.SglQuoted:
+			word.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			word.WriteString(strings.TrimSuffix(line[part.Left.Offset()+1:part.End().Offset()], `"`))
+		default:
+			word.WriteString(line[part.Pos().Offset():part.End().Offset()])
+		}
+	}
+	return word.String()
 }
 
 func (c command) program() string {

@@ -110,7 +110,7 @@ func plan(ctx context.Context, repo *git.Repo, targets []string, fill func(*Edit
 	return edits, nil
 }
 
-// edited keeps a file's encoding and line ends. A file that an edit empties is deleted.
+// edited keeps a file's line ends. A file that an edit empties is deleted.
 func edited(raw []byte, edit func(string) (string, error)) ([]byte, error) {
 	before, format, err := textfile.Decode(raw)
 	if err != nil {
