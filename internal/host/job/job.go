@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/proc"
 	"github.com/stile/stile/internal/host/runner"
 )
@@ -79,6 +80,8 @@ type Check struct {
 	ID   string `json:"id"`
 	Run  string `json:"run"`
 	Once bool   `json:"once,omitempty"` // a failure is not run again
+	// Report is a pattern for the report files that the command writes (test_report).
+	Report string `json:"report,omitempty"`
 }
 
 // Status says how a job ended.
@@ -126,13 +129,15 @@ type CheckResult struct {
 	TimedOut     bool `json:"timed_out,omitempty"`
 	Flooded      bool `json:"flooded,omitempty"`
 	LeftChildren bool `json:"left_children,omitempty"`
-	// Flaky says that it failed and then passed. It counts as passed, and Output
-	// is that of the failure.
+	// Flaky says that what failed at first passed when it was run again. Exit and
+	// Tests are then those of the second run, and Output is that of the first.
 	Flaky  bool   `json:"flaky,omitempty"`
 	Output string `json:"output,omitempty"` // both streams; of a long one, the head and the tail
+	// Tests is read from the whole output. It may hold failures although Exit is 0.
+	Tests testrun.Report `json:"tests,omitzero"`
 }
 
-// Passed reports whether the check passed.
+// Passed reports whether the check exited with 0.
 func (c CheckResult) Passed() bool { return c.Exit == 0 }
 
 // CannotStart reports whether a program was missing or not executable, which
