@@ -3,7 +3,12 @@
 // each departure from the grammar as a Slip, so that nothing is dropped silently.
 package artifact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/format/state"
+)
 
 // Kind is a sort of artifact, named as its contract is. Zero is no artifact.
 type Kind string
@@ -22,18 +27,18 @@ const (
 	KindIntegration  Kind = "integration-profile.md"
 )
 
-// Kinds lists the contracts in the order of a run.
+// Kinds lists the contracts.
 func Kinds() []Kind {
-	return []Kind{
-		KindBrief, KindSpec, KindPlan, KindWorkItem, KindReview, KindVerification,
-		KindRelease, KindState, KindDocsDelta, KindIntegration,
+	kinds := []Kind{KindBrief}
+	for _, name := range state.Documents() {
+		kinds = append(kinds, Kind(name))
 	}
+	return append(kinds, KindWorkItem, KindReview, KindState)
 }
 
 // KindOf returns the kind of the file at a path relative to a run's folder.
 func KindOf(pathInRun string) Kind {
-	switch kind := Kind(pathInRun); kind {
-	case KindBrief, KindSpec, KindPlan, KindVerification, KindRelease, KindState, KindDocsDelta, KindIntegration:
+	if kind := Kind(pathInRun); kind == KindBrief || kind == KindState || slices.Contains(state.Documents(), pathInRun) {
 		return kind
 	}
 	if strings.HasPrefix(pathInRun, "tasks/") && strings.HasSuffix(pathInRun, ".yaml") {

@@ -15,7 +15,7 @@ type Run struct {
 	Reviews      []*Review   // by path
 	Verification *Verification
 	Release      *Release
-	Others       []*Document // a docs delta or an integration profile
+	Others       []*Document // those with no grammar beyond their template
 }
 
 // ParseRun parses the artifacts among files, whose keys are relative to the run's
@@ -50,16 +50,16 @@ func (r *Run) Add(kind Kind, path string, raw []byte) {
 	case KindRelease:
 		r.Release = ParseRelease(raw)
 		doc = r.Release.Document
-	case KindDocsDelta, KindIntegration:
-		doc = ParseDocument(raw)
-		r.Others = append(r.Others, doc)
 	case KindWorkItem:
 		item := ParseWorkItem(raw)
 		item.Path = path
 		r.Items = append(r.Items, item)
 		return
-	default:
+	case KindState, "":
 		return
+	default:
+		doc = ParseDocument(raw)
+		r.Others = append(r.Others, doc)
 	}
 	doc.Path, doc.Kind = path, kind
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/text/textfile"
+	"github.com/stile/stile/internal/text/words"
 	"github.com/stile/stile/internal/text/yamldoc"
 )
 
@@ -94,7 +95,7 @@ func (r *reader) problem(path yamldoc.Path, at *yaml.Node, message string) {
 }
 
 func (r *reader) mismatch(path yamldoc.Path, n *yaml.Node, want string) {
-	got := strconv.Quote(cut(n.Value, 40))
+	got := strconv.Quote(words.Clip(n.Value, 40))
 	switch {
 	case n.Kind == yaml.MappingNode:
 		got = "a mapping"
@@ -229,7 +230,7 @@ func (r *reader) tasks(n *yaml.Node) []Task {
 		var task Task
 		r.record(path.With(i), yamldoc.Resolve(item), task.fields())
 		if task.ID != "" && seen[task.ID] {
-			r.problem(path.With(i, "id"), item, fmt.Sprintf("%q is listed twice", cut(task.ID, 40)))
+			r.problem(path.With(i, "id"), item, fmt.Sprintf("%q is listed twice", words.Clip(task.ID, 40)))
 		}
 		seen[task.ID] = true
 		tasks = append(tasks, task)

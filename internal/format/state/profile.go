@@ -2,7 +2,7 @@ package state
 
 import "slices"
 
-// Phase is a stage of a run.
+// Phase is where a run stands.
 type Phase string
 
 // The phases. Done and closed are terminal.
@@ -25,6 +25,19 @@ func ParsePhase(s string) (Phase, error) { return parseWord("phase", s, Phases()
 
 // Terminal reports whether only a person can move the run on.
 func (p Phase) Terminal() bool { return p == PhaseDone || p == PhaseClosed }
+
+// Before reports whether one working phase comes before another. Integrate
+// counts as implement, and paused and closed have no place in the order.
+func (p Phase) Before(other Phase) bool {
+	phases := Full.Phases()
+	rank := func(p Phase) int {
+		if p == PhaseIntegrate {
+			p = PhaseImplement
+		}
+		return slices.Index(phases, p)
+	}
+	return rank(p) >= 0 && rank(p) < rank(other)
+}
 
 // Profile is how much process a run gets.
 type Profile string
@@ -49,39 +62,27 @@ func (p Profile) Lighter(than Profile) bool {
 
 // Gates returns the profile's gates in order.
 func (p Profile) Gates() []GateID {
-	switch p {
-	case Patch:
-		return []GateID{G1, G2}
-	case Standard:
-		return []GateID{G0, G1, G2}
-	default:
-		return []GateID{G0, G1, G2, G3}
+	var gates []GateID
+	for _, stage := range p.Stages() {
+		gates = append(gates, stage.Gate)
 	}
+	return gates
 }
 
 // Phases returns the profile's phases in order, ending in done. Paused and
 // closed, which every profile has, are left out.
 func (p Profile) Phases() []Phase {
-	switch p {
-	case Patch:
-		return []Phase{PhasePlan, PhaseImplement, PhaseIntegrate, PhaseDone}
-	case Standard:
-		return []Phase{PhaseSpec, PhasePlan, PhaseImplement, PhaseIntegrate, PhaseDone}
-	default:
-		return []Phase{PhaseSpec, PhasePlan, PhaseImplement, PhaseIntegrate, PhaseRelease, PhaseDone}
+	var phases []Phase
+	for _, stage := range p.Stages() {
+		phases = append(phases, stage.Phase)
+		if stage.Phase == PhaseImplement {
+			phases = append(phases, PhaseIntegrate)
+		}
 	}
+	return append(phases, PhaseDone)
 }
 
-// PhaseAfter returns the phase that approving a gate leads to.
-func (p Profile) PhaseAfter(gate GateID) Phase {
-	gates := p.Gates()
-	if i := slices.IndexFunc(gates, func(g GateID) bool { return g > gate }); i >= 0 {
-		return gates[i].Phase()
-	}
-	return PhaseDone
-}
-
-// GateID names a gate. Ids sort in the order in which gates are decided.
+// GateID names a gate: G and a digit. [GateID.Before] gives their order.
 type GateID string
 
 // The gates.
@@ -97,17 +98,7 @@ func ParseGate(s string) (GateID, error) { return parseWord("gate", s, Full.Gate
 
 // Phase returns the first phase in which the gate is decided. G2 is also
 // decided in integrate.
-func (g GateID) Phase() Phase {
-	switch g {
-	case G0:
-		return PhaseSpec
-	case G1:
-		return PhasePlan
-	case G2:
-		return PhaseImplement
-	case G3:
-		return PhaseRelease
-	default:
-		return ""
-	}
-}
+func (g GateID) Phase() Phase { return Full.Stage(g).Phase }
+
+// Before reports whether the gate is decided before another.
+func (g GateID) Before(other GateID) bool { return g.Phase().Before(other.Phase()) }

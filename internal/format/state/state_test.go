@@ -20,7 +20,7 @@ func TestApprovalsLeadThroughEachProfile(t *testing.T) {
 		got := []Phase{s.ResumePhase()}
 		for gate := s.Frontier(); gate != ""; gate = s.Frontier() {
 			s.Gates[gate] = Gate{Approved: true}
-			got = append(got, profile.PhaseAfter(gate))
+			got = append(got, s.ResumePhase())
 		}
 		if !reflect.DeepEqual(got, want) || s.ResumePhase() != PhaseDone {
 			t.Errorf("%s: got %v, want %v", profile, got, want)

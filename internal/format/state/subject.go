@@ -31,6 +31,8 @@ const (
 	VerbReopened Verb = "reopened" // Phase As
 	VerbEdited   Verb = "edited"   // File
 	VerbRevised  Verb = "revised"  // Phase
+	VerbTold     Verb = "told"     //
+	VerbWithdrew Verb = "withdrew" // Request
 	VerbUpdated  Verb = "updated"  // Ref
 	VerbLanded   Verb = "landed"   //
 )
@@ -71,6 +73,7 @@ type Subject struct {
 	As          string
 	File        string
 	Ref         string
+	Request     string // such as N1
 
 	Jobs    []Job
 	Role    Role
@@ -102,7 +105,7 @@ type Update struct {
 // Human reports whether the subject is a person's form.
 func (s Subject) Human() bool {
 	switch s.Verb {
-	case VerbDeclined, VerbResolved, VerbPaused, VerbResumed, VerbEdited, VerbRevised, VerbUpdated, VerbLanded:
+	case VerbDeclined, VerbResolved, VerbPaused, VerbResumed, VerbEdited, VerbRevised, VerbTold, VerbWithdrew, VerbUpdated, VerbLanded:
 		return true
 	default:
 		return s.Reserved()

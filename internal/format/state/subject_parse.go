@@ -17,7 +17,6 @@ const (
 	// A bare name holds no "[key: value]", or a misspelt one would pass as a name.
 	reBy     = ` by (?P<by>` + reQuoted + `|(?:[^\[]|\[[^:\[\]]*\])+?)`
 	reNested = `(?:` + reQuoted + `|(?:[^()]|\([^()]*\))+)`
-	reGate   = `G[0-3]`
 	reCount  = `\d{1,9}`
 	reAmount = `\d{1,21}(?:\.\d+)?`
 	reRole   = `[a-z][a-z-]*`
@@ -47,6 +46,11 @@ type grammar struct {
 
 var loadGrammar = sync.OnceValue(func() *grammar {
 	phase, as := oneOf("phase", Phases()), oneOf("as", Closures())
+	var digits string
+	for _, id := range Full.Gates() {
+		digits += string(id[1:])
+	}
+	gate, reGate := `(?P<gate>[`+digits+`])`, `G[`+digits+`]`
 	update := `(?:phase → ` + phase + `|seeded tasks \[(?P<seeded>(?:` + reToken + `(?:, ` + reToken + `)*)?)\]|` +
 		`(?P<task>` + reToken + `)(?: rounds → (?P<rounds>` + reCount + `)| → (?P<status>` + reToken + `)))`
 	g := &grammar{
@@ -61,9 +65,9 @@ var loadGrammar = sync.OnceValue(func() *grammar {
 
 	add(VerbStaged, "staged", reBy+`(?: \[client-key: (?P<key>`+reText+`)\])?`)
 	add(VerbArmed, "armed", reBy)
-	add(VerbApproved, "G", `(?P<gate>[0-3]) approved`+reBy+`(?: \[burden: `+oneOf("burden", Burdens())+`\])?`+
+	add(VerbApproved, "G", gate+` approved`+reBy+`(?: \[burden: `+oneOf("burden", Burdens())+`\])?`+
 		`(?: \[synced from PR #(?P<pr>`+reCount+`)\])?(?: and held \((?P<hold>`+reText+`)\))?`)
-	add(VerbDeclined, "G", `(?P<gate>[0-3]) declined`+reBy)
+	add(VerbDeclined, "G", gate+` declined`+reBy)
 	add(VerbResolved, "escalation", ` #(?P<index>`+reCount+`) resolved`+reBy+
 		`(?: \[disposition: `+oneOf("disposition", Dispositions())+`\])?(?: \[answer: `+oneOf("answer", Answers())+`\])?`)
 	add(VerbPaused, "paused", ` by (?P<by>`+reQuoted+`)`)
@@ -76,6 +80,8 @@ var loadGrammar = sync.OnceValue(func() *grammar {
 	add(VerbEdited, "edited", ` (?P<file>`+reText+`)`+reBy)
 	add(VerbRevised, "revised", ` to `+phase+reBy)
 	add(VerbUpdated, "updated", ` from (?P<ref>`+reText+`)`+reBy)
+	add(VerbTold, "told", reBy)
+	add(VerbWithdrew, "withdrew", ` (?P<request>N`+reCount+`)`+reBy)
 	add(VerbLanded, "landed", reBy)
 
 	text := `(?P<text>` + reText + `)`
@@ -168,6 +174,8 @@ func (g *grammar) set(s *Subject, group, value string) {
 		s.As = value
 	case "file":
 		s.File = unquote(value)
+	case "request":
+		s.Request = value
 	case "ref":
 		s.Ref = unquote(value)
 	case "jobs":

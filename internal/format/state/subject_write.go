@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/stile/stile/internal/text/words"
 )
 
 // How many characters of Text a form keeps.
@@ -57,20 +59,8 @@ func oneLineText(text string) string {
 	}, text)
 }
 
-// cut shortens text to at most limit characters, ending in "…".
-func cut(text string, limit int) string {
-	seen, last := 0, 0
-	for i := range text {
-		if seen++; seen > limit {
-			return text[:last] + "…"
-		}
-		last = i
-	}
-	return text
-}
-
 func (s Subject) excerpt(limit int) string {
-	return cut(strings.Join(strings.Fields(oneLineText(s.Text)), " "), limit)
+	return words.Clip(strings.Join(strings.Fields(oneLineText(s.Text)), " "), limit)
 }
 
 // when returns part if it applies, and else nothing.
@@ -123,6 +113,8 @@ func (s Subject) writeHuman(q quoter) string {
 		return "edited " + q(s.File) + by
 	case VerbRevised:
 		return "revised to " + string(s.Phase) + by
+	case VerbWithdrew:
+		return "withdrew " + s.Request + by
 	case VerbUpdated:
 		return "updated from " + q(s.Ref) + by
 	default:

@@ -27,7 +27,11 @@ const Orchestrator = "orchestrator"
 
 // Roles returns every role.
 func Roles() []Role {
-	return []Role{Analyst, Architect, Implementer, Reviewer, Verifier, Ops, Historian, Integrator}
+	var roles []Role
+	for _, part := range Parts() {
+		roles = append(roles, part.Role)
+	}
+	return roles
 }
 
 // ParseRole reads a role.

@@ -7,6 +7,8 @@ import (
 	"embed"
 	"slices"
 	"sync"
+
+	"github.com/stile/stile/internal/format/state"
 )
 
 // The contracts' names.
@@ -23,12 +25,9 @@ const (
 	IntegrationProfile = "integration-profile.md"
 )
 
-// Names lists the contracts in the order that a run meets them.
+// Names lists the contracts.
 func Names() []string {
-	return []string{
-		IntentBrief, Spec, Plan, WorkItem, ReviewReport, VerificationReport,
-		ReleasePlan, State, DocsDelta, IntegrationProfile,
-	}
+	return slices.Concat([]string{IntentBrief}, state.Documents(), []string{WorkItem, ReviewReport, State})
 }
 
 // Contract is a template and the rules read from it. Sections are named as the

@@ -207,9 +207,9 @@ schedules: {historian: {enabled: true}}
 approvers: []
 sandbox: none
 `}.mustLoad(t)
-	equal(t, "scalars", []any{m.Runner, m.Test, m.Setup, len(m.Copy), len(m.Runners)}, []any{"other", "", "npm ci", 0, 2})
-	equal(t, "a new runner drops the model", m.Roles[state.Reviewer], Role{Runner: "gemini", Task: "ci_debugging"})
-	equal(t, "the same runner keeps it", m.Roles[state.Ops], Role{"claude", "small", "ci_debugging"})
+	equal(t, "scalars", []any{m.Runner, m.Test, m.Setup, len(m.Copy), len(m.Runners)}, []any{"other", "", "npm ci", 0, 3})
+	equal(t, "a new runner drops the model", m.Roles[state.Reviewer], Role{Runner: "gemini", Task: "ci_debugging", Instructions: "docs/review.md"})
+	equal(t, "the same runner keeps it", m.Roles[state.Ops], Role{"claude", "small", "ci_debugging", "docs/agents.md"})
 	equal(t, "schedule", m.Schedules[ScheduleHistorian], Schedule{7 * 24 * time.Hour, 1.5, true})
 	equal(t, "trust", []any{m.Approvers, m.Sandbox}, []any{shared.Approvers, shared.Sandbox})
 	if len(m.Ignored) != len(shared.Ignored)+2 || m.Digest == shared.Digest {

@@ -58,7 +58,7 @@ func TestOneLabelPicksModelAndRegister(t *testing.T) {
 	m := files{File: routed + "roles: {analyst: {runner: mine, task: audit}}"}.mustLoad(t)
 	r, err := m.Route(state.Analyst, "")
 	equal(t, "error", err, nil)
-	equal(t, "route", r, Route{"mine", []string{"agent"}, "reader", "audit", Resolution{Docs, 512, "tasks.audit", m.Digest}})
+	equal(t, "route", r, Route{"mine", []string{"agent"}, nil, "reader", "audit", Resolution{Docs, 512, "tasks.audit", m.Digest}})
 }
 
 func TestNoRunnerIsPickedSilently(t *testing.T) {

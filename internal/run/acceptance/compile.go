@@ -36,6 +36,9 @@ func (s Sources) Compile(unit string) (*aac.Contract, error) {
 		}
 		contract.Criteria = append(contract.Criteria, criterion)
 	}
+	for _, request := range s.Requests {
+		contract.Criteria = append(contract.Criteria, request.criterion())
+	}
 	contract.Fingerprint = aac.Fingerprint(contract.Criteria)
 	if size := len(store(unit, "", contract).Data); size > jsondoc.MaxSize {
 		return nil, fmt.Errorf("compile contract: that of %s is over the limit of %d MiB", unit, jsondoc.MaxSize>>20)

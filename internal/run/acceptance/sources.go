@@ -18,6 +18,8 @@ type Sources struct {
 	Run   *artifact.Run
 	File  *File  // nil when the run has none
 	Test  string // the regression command, or ""
+	// Requests are those that have not been withdrawn.
+	Requests []Request
 	// Read returns a file of the run's tree, by its path in the repository.
 	Read func(repoPath string) ([]byte, bool)
 

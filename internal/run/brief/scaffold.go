@@ -27,7 +27,7 @@ func scaffold(in Input) (text string, otherInputs []string) {
 		inputs = append(inputs, "files listed under This job")
 	}
 
-	goal := Purpose(in.Role)
+	goal := in.Role.Part().Purpose
 	if in.Round > 1 {
 		goal += fmt.Sprintf(", round %d", in.Round)
 	}

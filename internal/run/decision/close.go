@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/trust"
 )
@@ -20,8 +20,8 @@ func (d *Desk) Close(ctx context.Context, slug, as, reason string) (*snapshot.Sn
 		return nil, err
 	}
 	return d.decide(ctx, slug, trust.Close, func(w *draft) error {
-		if w.st.Phase == state.PhaseDone && w.s.Frontier() == nil {
-			return fault.Refusedf("%s is done, so there is nothing to close", slug)
+		if err := w.allows(next.Move{}); err != nil {
+			return err
 		}
 		// The line keeps the pause, for a reopening to restore.
 		w.line.As, w.line.Note, w.line.Hold = as, reason, w.st.PausedReason
@@ -36,12 +36,12 @@ func (d *Desk) Close(ctx context.Context, slug, as, reason string) (*snapshot.Sn
 // armed, and one that was paused must still be resumed.
 func (d *Desk) Reopen(ctx context.Context, slug string) (*snapshot.Snapshot, error) {
 	return d.decide(ctx, slug, trust.Reopen, func(w *draft) error {
-		if w.st.Phase != state.PhaseClosed {
-			return fault.Refusedf("%s is not closed", slug)
+		if err := w.allows(next.Move{}); err != nil {
+			return err
 		}
 		w.subject = state.Subject{Verb: state.VerbReopened, As: w.st.Closure.As, Phase: state.PhasePaused}
 		w.st.Phase, w.st.PausedReason, w.st.Closure = state.PhasePaused, w.formerPause(), nil
-		w.follow = w.st.PausedReason == ""
+		w.updatePhase = w.st.PausedReason == ""
 		return nil
 	})
 }

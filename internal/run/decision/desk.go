@@ -8,20 +8,20 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/trust"
 )
 
-// Desk is where one person makes decisions. Open one for each sitting: it
-// knows the settings as they were then.
+// Desk is where one person makes decisions. It keeps the settings that it was
+// opened with, so open a new one for each command or request.
 type Desk struct {
 	Person git.Identity
 
@@ -70,8 +70,8 @@ type draft struct {
 	line    trust.Decision
 	subject state.Subject
 	change  record.Change
-	// follow has the phase follow the gates as the decision leaves them.
-	follow bool
+	// updatePhase is set if the phase must be recomputed from the gates after this decision.
+	updatePhase bool
 }
 
 // errNothing is returned by a rule that finds nothing to write.
@@ -111,15 +111,11 @@ func (d *Desk) decide(ctx context.Context, slug string, action trust.Action, rul
 
 func (d *Desk) begin(ctx context.Context, slug string, action trust.Action) (*draft, error) {
 	s, err := d.loader.Find(ctx, slug)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case s.Problem != "":
-		return nil, fault.Refusedf("%s takes no decision until it is mended: %s", s.Run.Slug, s.Problem)
-	case s.State.Phase == state.PhaseClosed && action != trust.Reopen:
-		return nil, fault.Refusedf(`%s is closed; "stile reopen %[1]s" opens it again`, s.Run.Slug)
-	case s.State.Phase == state.PhaseDone && s.Landed() && (action != trust.Land || !d.undone(ctx, s)):
-		return nil, fault.Refusedf("%s is done and has landed; start a new run for further work", s.Run.Slug)
+	}
+	if err := next.Unmovable(s, next.Verb(action)); err != nil && (action != trust.Land || s.Problem != "" || !d.undone(ctx, s)) {
+		return nil, err
 	}
 	return &draft{Desk: d, s: s, st: s.State.Clone(), line: d.newLine(action, s.Run.Commit, len(s.State.Budget.Ledger))}, nil
 }
@@ -142,7 +138,7 @@ func (w *draft) overtaken(others []snapshot.Decision) error {
 		if w.line.Gate != "" && other.Gate == w.line.Gate {
 			return fault.Refusedf("%s decided on %s of %s a moment before you (%s); look again", other.By, other.Gate, w.s.Run.Slug, other.Action)
 		}
-		if w.follow && other.Hold != "" {
+		if w.updatePhase && other.Hold != "" {
 			return fault.Refusedf("%s paused %s a moment before you, and this would resume it; look again", other.By, w.s.Run.Slug)
 		}
 	}
@@ -169,7 +165,7 @@ func (w *draft) prepare(ctx context.Context) (record.Run, error) {
 		return record.Run{}, err
 	}
 	w.change.Put(w.s.Run.Path(record.LogFile), log)
-	if w.follow {
+	if w.updatePhase {
 		w.st.Phase, w.st.PausedReason = state.PhaseImplement, ""
 		after, err := w.preview(ctx)
 		if err != nil {
@@ -204,7 +200,7 @@ func (w *draft) preview(ctx context.Context) (*snapshot.Snapshot, error) {
 // pause that only money or a resolution can lift stays.
 func (w *draft) goOn() {
 	blocked := w.st.PausedReason == state.ReasonBudget || len(w.st.OpenEscalations()) > 0
-	w.follow = w.st.Phase != state.PhasePaused || !blocked
+	w.updatePhase = w.st.Phase != state.PhasePaused || !blocked
 }
 
 // hold pauses the run, for a reason in the person's own words.
@@ -214,18 +210,17 @@ func (w *draft) hold(reason string) error {
 			return fault.Usagef("%q is a word that Stile pauses runs with itself; give your own reason", reason)
 		}
 	}
-	if w.follow = false; w.st.PausedReason != state.ReasonBudget {
+	w.updatePhase = false
+	if w.st.PausedReason != state.ReasonBudget {
 		w.st.Phase, w.st.PausedReason = state.PhasePaused, reason
 	}
 	return nil
 }
 
-// started refuses a run that has yet to be armed.
-func (w *draft) started() error {
-	if w.st.Staged() {
-		return fault.Refusedf(`%s is only staged; "stile arm %[1]s" starts it`, w.s.Run.Slug)
-	}
-	return nil
+// allows refuses a move that has an obstacle.
+func (w *draft) allows(move next.Move) error {
+	move.Action = next.Verb(w.line.Action)
+	return next.Obstacle(w.s, w.Person.Name, move)
 }
 
 // required trims a text that a decision cannot do without.
@@ -234,28 +229,4 @@ func required(flag string, text *string) error {
 		return fault.Usagef("%s needs a text", flag)
 	}
 	return nil
-}
-
-// tasks returns the tasks that a note is for: those named, else those whose id
-// it mentions. None means all.
-func (w *draft) tasks(named []string, note string) ([]string, error) {
-	var ids, mentioned []string
-	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(note, func(r rune) bool { return strings.ContainsRune(" \t\n,;:.!?()[]`'\"", r) }) {
-		words[word] = true
-	}
-	for _, task := range w.st.Tasks {
-		if ids = append(ids, task.ID); words[task.ID] {
-			mentioned = append(mentioned, task.ID)
-		}
-	}
-	for _, id := range named {
-		if w.st.Task(id) == nil {
-			return nil, fault.Usagef("%s has no task %s%s", w.s.Run.Slug, strconv.Quote(id), fault.Suggest(id, ids))
-		}
-	}
-	if len(named) > 0 {
-		return named, nil
-	}
-	return mentioned, nil
 }

@@ -27,7 +27,7 @@ type Approval struct {
 // Approve approves the gate that is on the table.
 func (d *Desk) Approve(ctx context.Context, a Approval) (*snapshot.Snapshot, error) {
 	return d.decide(ctx, a.Slug, trust.Approve, func(w *draft) error {
-		if err := w.approvable(a.Gate); err != nil {
+		if err := w.allows(next.Move{Gate: a.Gate}); err != nil {
 			return err
 		}
 		parts, err := w.packet(ctx, a.Gate, &a.Packet)
@@ -51,51 +51,12 @@ func (d *Desk) Approve(ctx context.Context, a Approval) (*snapshot.Snapshot, err
 		}
 		w.st.Gates[a.Gate] = state.Gate{Approved: true, By: line.By, At: line.At, Notes: line.Note, Burden: line.Burden, Packet: line.Packet}
 		w.subject = state.Subject{Verb: state.VerbApproved, Gate: a.Gate, Burden: line.Burden, Hold: line.Hold}
-		if w.goOn(); line.Hold != "" {
+		w.goOn()
+		if line.Hold != "" {
 			return w.hold(line.Hold)
 		}
 		return nil
 	})
-}
-
-// onTable refuses any gate but the one that is next to be decided.
-func (w *draft) onTable(id state.GateID) error {
-	slug, gate, frontier := w.s.Run.Slug, w.s.Gate(id), w.s.Frontier()
-	switch {
-	case gate == nil:
-		return fault.Refusedf("%s is a %s run, which has no %s", slug, w.st.Profile, id)
-	case gate.Status == snapshot.Approved:
-		return fault.Refusedf("%s of %s is already approved, by %s", id, slug, w.st.Gates[id].By)
-	case gate.Status == snapshot.Declined:
-		return fault.Refusedf(`%s of %s is already declined, by %s; "stile resume %[2]s" opens it again`, id, slug, w.st.Gates[id].By)
-	case frontier.ID != id:
-		return fault.Refusedf("%s of %s cannot be decided before %s, which is %s", id, slug, frontier.ID, frontier.Status)
-	}
-	return w.started()
-}
-
-func (w *draft) approvable(id state.GateID) error {
-	if err := w.onTable(id); err != nil {
-		return err
-	}
-	slug := w.s.Run.Slug
-	if open := w.s.OpenEscalations(); len(open) > 0 {
-		return fault.Refusedf(`escalation %d of %s must be resolved first; "stile inbox" shows how`, open[0], slug)
-	}
-	if why := next.Unready(w.s, id); why != "" {
-		return fault.Refusedf("%s of %s cannot be approved yet: %s", id, slug, why)
-	}
-	if why := next.Outstanding(w.s, id); why != "" {
-		return fault.Refusedf(`%s of %s cannot be approved yet: %s; "stile run %[2]s" sees to it`, id, slug, why)
-	}
-	// People may change their own minds, but not overrule a no that nobody has answered.
-	last := w.s.Last(func(d snapshot.Decision) bool {
-		return d.Doubt == "" && (d.Action == trust.Decline && d.Gate == id || d.Action == trust.Revise || d.Action == trust.Edit || d.Action == trust.Approve)
-	})
-	if last != nil && (last.Action == trust.Decline || last.Action == trust.Revise) && last.By != w.Person.Name && last.Ledger == len(w.st.Budget.Ledger) {
-		return fault.Refusedf("%s sent %s of %s back, and nothing has changed since: %s", last.By, id, slug, last.Note)
-	}
-	return nil
 }
 
 // packet binds the decision to the gate's packet, if that is the one that the
@@ -138,41 +99,45 @@ type Refusal struct {
 	Slug   string
 	Gate   state.GateID
 	Reason string
+	// Comments are on lines of the change, at G2. With any, Reason may be empty.
+	Comments []trust.Comment
 	// Tasks are those that the reason is for, at G2. With none it goes to the
-	// tasks that it mentions, or else to all.
+	// tasks whose id or file it names, or else to all.
 	Tasks  []string
 	Packet string // as in [Approval]
 	Hold   string // leaves the run paused, for this reason
 }
 
 // Decline declines the gate that is on the table. Unless held, it then resumes
-// the run, which sends the reason to whoever can act on it.
+// the run, which sends the reason to whoever can act on it. At G2 the reason and
+// each comment also join the contract, as requests.
 func (d *Desk) Decline(ctx context.Context, r Refusal) (*snapshot.Snapshot, error) {
-	if err := required("--reason", &r.Reason); err != nil {
+	if err := required("--reason", &r.Reason); err != nil && len(r.Comments) == 0 {
 		return nil, err
 	}
 	if r.Gate != state.G2 && len(r.Tasks) > 0 {
 		return nil, fault.Usagef("--task is for a decline at G2")
 	}
+	if r.Gate != state.G2 && len(r.Comments) > 0 {
+		return nil, fault.Usagef("--comment is for a decline at G2")
+	}
 	spent := false
-	s, err := d.decide(ctx, r.Slug, trust.Decline, func(w *draft) (err error) {
-		if err := w.onTable(r.Gate); err != nil {
+	s, err := d.decide(ctx, r.Slug, trust.Decline, func(w *draft) error {
+		if err := w.allows(next.Move{Gate: r.Gate}); err != nil {
 			return err
-		}
-		if name := next.Missing(w.s, r.Gate); name != "" {
-			return fault.Refusedf("%s of %s has nothing to decline yet: %s is missing", r.Gate, r.Slug, name)
 		}
 		if _, err := w.packet(ctx, r.Gate, &r.Packet); err != nil {
 			return err
 		}
+		w.line.Note, w.line.Hold = r.Reason, strings.TrimSpace(r.Hold)
 		if r.Gate == state.G2 {
-			if w.line.Tasks, err = w.tasks(r.Tasks, r.Reason); err != nil {
+			if err := w.request(ctx, r.Reason, r.Comments, r.Tasks); err != nil {
 				return err
 			}
 		}
-		w.line.Note, w.line.Hold = r.Reason, strings.TrimSpace(r.Hold)
-		w.st.Gates[r.Gate] = state.Gate{By: w.line.By, At: w.line.At, Notes: r.Reason, Packet: w.line.Packet}
-		if spent = w.st.PausedReason == state.ReasonBudget; !spent {
+		w.st.Gates[r.Gate] = state.Gate{By: w.line.By, At: w.line.At, Notes: w.line.Note, Packet: w.line.Packet}
+		spent = w.st.PausedReason == state.ReasonBudget
+		if !spent {
 			w.st.Phase, w.st.PausedReason = state.PhasePaused, state.ReasonDeclined
 		}
 		w.subject = state.Subject{Verb: state.VerbDeclined, Gate: r.Gate}

@@ -15,17 +15,24 @@ import (
 	"github.com/stile/stile/internal/run/trust"
 )
 
-// Pause stops new jobs of a run. Those that are running still land.
+// Pause stops new jobs of a run. Those that are running are still recorded.
 func (d *Desk) Pause(ctx context.Context, slug, reason string) (*snapshot.Snapshot, error) {
+	return d.pause(ctx, slug, reason, false)
+}
+
+// PauseNow also has the engine end the running jobs. Their files are kept for
+// the jobs that follow a resumption.
+func (d *Desk) PauseNow(ctx context.Context, slug, reason string) (*snapshot.Snapshot, error) {
+	return d.pause(ctx, slug, reason, true)
+}
+
+func (d *Desk) pause(ctx context.Context, slug, reason string, now bool) (*snapshot.Snapshot, error) {
 	reason = cmp.Or(strings.TrimSpace(reason), "on hold")
 	return d.decide(ctx, slug, trust.Pause, func(w *draft) error {
-		switch w.st.Phase {
-		case state.PhasePaused:
-			return fault.Refusedf("%s is already paused (%s)", slug, w.st.PausedReason)
-		case state.PhaseDone:
-			return fault.Refusedf("%s is done, so there is nothing to pause", slug)
+		if err := w.allows(next.Move{}); err != nil {
+			return err
 		}
-		w.line.Hold, w.subject = reason, state.Subject{Verb: state.VerbPaused, Reason: reason}
+		w.line.Hold, w.line.Now, w.subject = reason, now, state.Subject{Verb: state.VerbPaused, Reason: reason}
 		return w.hold(reason)
 	})
 }
@@ -39,62 +46,48 @@ type Resumption struct {
 
 // Resume puts a run back to work, in the phase of its first gate that is not
 // approved: it cannot skip one. A higher limit also answers the escalation that
-// asked for it.
+// asked for it. Of a staged run it only changes the limit, up or down.
 func (d *Desk) Resume(ctx context.Context, r Resumption) (*snapshot.Snapshot, error) {
 	if err := d.answerBudget(ctx, r); err != nil {
 		return nil, err
 	}
 	return d.decide(ctx, r.Slug, trust.Resume, func(w *draft) error {
-		w.subject.Verb, w.follow = state.VerbResumed, true
-		if err := w.started(); err != nil {
+		if err := w.allows(next.Move{LimitUSD: r.LimitUSD, JobLimit: r.JobLimit}); err != nil {
 			return err
 		}
-		raised, err := w.raise(r)
-		if err != nil {
+		w.subject.Verb, w.subject.Phase, w.updatePhase = state.VerbResumed, w.st.Phase, !w.st.Staged()
+		if err := w.raise(r); err != nil {
 			return err
 		}
-		if err := w.reopenGates(ctx); err != nil {
-			return err
-		}
-		slug, stopped := w.s.Run.Slug, snapshot.Before(w.s.WorkPhase(), w.st.Phase)
-		switch {
-		case w.st.PausedReason == state.ReasonBudget && !raised:
-			return fault.Refusedf("%s has spent its budget; resume it with a higher --budget (or --budget-jobs, under a subscription)", slug)
-		case w.st.Phase == state.PhaseDone && !stopped:
-			return fault.Refusedf(`%s is done; "stile revise %[1]s" reopens it`, slug)
-		case w.st.Phase != state.PhasePaused && !stopped && !raised && len(w.subject.Reopened) == 0:
-			return fault.Refusedf(`%s is not paused; "stile run %[1]s" drives it`, slug)
-		}
-		return nil
+		return w.reopenGates(ctx)
 	})
 }
 
-func (w *draft) raise(r Resumption) (raised bool, err error) {
-	budget, doubted := &w.st.Budget, w.s.LimitDoubt() != ""
+func (w *draft) raise(r Resumption) error {
+	budget, mayLower := &w.st.Budget, w.s.LimitDoubt() != "" || w.st.Staged()
 	if usd := r.LimitUSD; usd != nil {
 		if err := validBudget(*usd); err != nil {
-			return false, err
+			return err
 		}
-		if budget.LimitUSD != nil && *usd <= *budget.LimitUSD && !doubted {
-			return false, fault.Refusedf("--budget must be above the present limit of $%g", *budget.LimitUSD)
+		if budget.LimitUSD != nil && *usd <= *budget.LimitUSD && !mayLower {
+			return fault.Refusedf("--budget must be above the present limit of $%g", *budget.LimitUSD)
 		}
 		w.subject.OldLimit, w.subject.NewLimit = budget.LimitUSD, usd
 		budget.LimitUSD, w.line.LimitUSD = usd, usd
 	}
 	if r.JobLimit != 0 {
 		if err := w.validJobLimit(r.JobLimit); err != nil {
-			return false, err
+			return err
 		}
-		if limit := cmp.Or(budget.JobLimit, w.store.Manifest.BudgetJobs); r.JobLimit <= limit && !doubted {
-			return false, fault.Refusedf("--budget-jobs must be above the present limit of %d", limit)
+		if limit := cmp.Or(budget.JobLimit, w.store.Manifest.BudgetJobs); r.JobLimit <= limit && !mayLower {
+			return fault.Refusedf("--budget-jobs must be above the present limit of %d", limit)
 		}
 		budget.JobLimit = r.JobLimit
 	}
-	raised = r.LimitUSD != nil || r.JobLimit != 0
-	if raised {
+	if r.LimitUSD != nil || r.JobLimit != 0 {
 		w.line.JobLimit = budget.JobLimit
 	}
-	return raised, nil
+	return nil
 }
 
 func validBudget(usd float64) error {
@@ -121,11 +114,12 @@ func (d *Desk) answerBudget(ctx context.Context, r Resumption) error {
 		_, err := d.decide(ctx, r.Slug, trust.Resolve, func(w *draft) error {
 			open := w.s.OpenEscalations()
 			at := slices.IndexFunc(open, func(i int) bool { return next.IsBudget(w.st.Escalations[i]) })
-			if again = at >= 0; !again {
+			again = at >= 0
+			if !again {
 				return errNothing
 			}
 			trial := draft{Desk: d, s: w.s, st: w.st.Clone()}
-			if _, err := trial.raise(r); err != nil {
+			if err := trial.raise(r); err != nil {
 				return err
 			}
 			return w.resolve(ctx, Resolution{Index: open[at], Note: "the limit is raised"})
@@ -149,7 +143,8 @@ func (w *draft) reopenGates(ctx context.Context) error {
 		if w.line.Gate != "" {
 			continue
 		}
-		if w.line.Gate = gate.ID; gate.Status != snapshot.Declined {
+		w.line.Gate = gate.ID
+		if gate.Status != snapshot.Declined {
 			continue
 		}
 		parts, err := w.loader.Packet(ctx, w.s, gate.ID)

@@ -2,12 +2,10 @@ package decision
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
-	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/trust"
@@ -40,27 +38,19 @@ func (d *Desk) Resolve(ctx context.Context, r Resolution) (*snapshot.Snapshot, e
 	return s, nil
 }
 
-func (w *draft) resolve(ctx context.Context, r Resolution) (err error) {
-	slug := w.s.Run.Slug
-	if r.Index < 0 || r.Index >= len(w.st.Escalations) {
-		return fault.Usagef(`%s has no escalation %d; "stile inbox" gives the index`, slug, r.Index)
-	}
-	e := &w.st.Escalations[r.Index]
-	if !slices.Contains(w.s.OpenEscalations(), r.Index) {
-		return fault.Refusedf("escalation %d of %s is already resolved, by %s", r.Index, slug, e.ResolvedBy)
-	}
-	if err := w.routable(*e, r); err != nil {
+func (w *draft) resolve(ctx context.Context, r Resolution) error {
+	if err := w.allows(next.Move{Index: &r.Index, Disposition: r.Disposition, Answer: r.Answer}); err != nil {
 		return err
 	}
-	line := &w.line
+	e, line := &w.st.Escalations[r.Index], &w.line
 	line.Index, line.Note, line.Disposition, line.Answer, line.Hold = &r.Index, r.Note, r.Disposition, r.Answer, r.Hold
 	switch {
 	case e.Task != "":
 		line.Tasks = []string{e.Task}
 	case e.Rule == "":
-		line.Tasks, _ = w.tasks(nil, e.Reason)
+		line.Tasks = router{s: w.s}.tasks(e.Reason)
 	default:
-		line.Tasks, _ = w.tasks(nil, r.Note)
+		line.Tasks = router{s: w.s}.tasks(r.Note)
 	}
 	if e.Rule == next.RuleSetup {
 		offered := w.loader.Offered()
@@ -77,28 +67,7 @@ func (w *draft) resolve(ctx context.Context, r Resolution) (err error) {
 	if r.Hold != "" {
 		return w.hold(r.Hold)
 	}
-	w.follow = w.st.Phase != state.PhasePaused && snapshot.Reopens(*line) != ""
-	return nil
-}
-
-// routable refuses an answer or a disposition that the escalation has no use for.
-func (w *draft) routable(e state.Escalation, r Resolution) error {
-	extension := e.Rule == acceptance.RuleExtension
-	building, task := w.s.WorkPhase() == state.PhaseImplement, w.st.Task(e.Task)
-	switch {
-	case extension && r.Answer == "":
-		return fault.Usagef("escalation %d is an extension, and needs --answer grow, close or narrow", r.Index)
-	case extension && r.Disposition != "":
-		return fault.Usagef("escalation %d is an extension, which --answer routes; leave out --disposition", r.Index)
-	case !extension && r.Answer != "":
-		return fault.Usagef("--answer is for extensions, and escalation %d is not one", r.Index)
-	case r.Disposition == state.RePlan && snapshot.Before(w.s.WorkPhase(), state.PhasePlan):
-		return fault.Refusedf("%s has no plan yet; leave out --disposition", r.Slug)
-	case r.Disposition != "" && r.Disposition != state.RePlan && !building && e.Rule != "":
-		return fault.Refusedf("%s is not being built, so %s does not apply", r.Slug, r.Disposition)
-	case r.Disposition == state.ReReview && task != nil && !task.Built():
-		return fault.Refusedf("no work on task %s has landed, so there is nothing to review; leave out --disposition", e.Task)
-	}
+	w.updatePhase = w.st.Phase != state.PhasePaused && snapshot.Reopens(*line) != ""
 	return nil
 }
 
@@ -107,9 +76,6 @@ func (w *draft) routable(e state.Escalation, r Resolution) error {
 // new digests instead of going stale.
 func (w *draft) amend(ctx context.Context, e state.Escalation, r Resolution) error {
 	unit := w.s.Units[e.Task]
-	if unit == nil {
-		return fault.Refusedf("task %s is no longer in the plan; answer close", e.Task)
-	}
 	files, err := w.s.Sources.Answer(unit.Chain, e.Finding, r.Answer, r.Note)
 	if err != nil {
 		return fault.Refusedf("%s: %w", r.Answer, err)

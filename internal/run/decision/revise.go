@@ -6,6 +6,7 @@ import (
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/trust"
 )
@@ -21,9 +22,10 @@ type Revision struct {
 
 // Revise sends a run back with a note for the role of that phase. The phase's
 // gate and the later ones go stale. A task whose work item and criteria come
-// through unchanged stays complete.
+// through unchanged stays complete. A note for the builders joins the contract,
+// as a request.
 func (d *Desk) Revise(ctx context.Context, r Revision) (*snapshot.Snapshot, error) {
-	if !slices.Contains([]state.Phase{state.PhaseSpec, state.PhasePlan, state.PhaseImplement}, r.To) {
+	if !slices.Contains(next.Revisable(), r.To) {
 		return nil, fault.Usagef("--to is spec, plan or implement, not %q", r.To)
 	}
 	if r.To != state.PhaseImplement && len(r.Tasks) > 0 {
@@ -32,23 +34,13 @@ func (d *Desk) Revise(ctx context.Context, r Revision) (*snapshot.Snapshot, erro
 	if err := required("--note", &r.Note); err != nil {
 		return nil, err
 	}
-	return d.decide(ctx, r.Slug, trust.Revise, func(w *draft) (err error) {
-		if err := w.started(); err != nil {
+	return d.decide(ctx, r.Slug, trust.Revise, func(w *draft) error {
+		if err := w.allows(next.Move{To: r.To, Profile: r.Profile}); err != nil {
 			return err
 		}
-		if err := w.upgrade(r); err != nil {
-			return err
-		}
-		switch {
-		case w.s.Landed():
-			return fault.Refusedf("%s has landed; start a new run for further work", r.Slug)
-		case r.To == state.PhaseSpec && w.st.Profile == state.Patch:
-			return fault.Refusedf("a patch run has no spec; add --profile standard to give it one")
-		case snapshot.Before(w.s.WorkPhase(), r.To):
-			return fault.Refusedf("%s has not reached %s: %s is %s", r.Slug, r.To, w.s.Frontier().ID, w.s.Frontier().Status)
-		}
+		w.upgrade(r.Profile)
 		if r.To == state.PhaseImplement {
-			if w.line.Tasks, err = w.tasks(r.Tasks, r.Note); err != nil {
+			if err := w.request(ctx, r.Note, nil, r.Tasks); err != nil {
 				return err
 			}
 		}
@@ -65,21 +57,15 @@ func (d *Desk) Revise(ctx context.Context, r Revision) (*snapshot.Snapshot, erro
 	})
 }
 
-func (w *draft) upgrade(r Revision) error {
-	weight := func(p state.Profile) int { return slices.Index(state.Profiles(), p) }
-	switch {
-	case r.Profile == "" || r.Profile == w.st.Profile:
-		return nil
-	case weight(r.Profile) < weight(w.st.Profile):
-		return fault.Refusedf("a run can only move to a heavier profile, and %s is %s", r.Slug, w.st.Profile)
-	case w.st.Profile == state.Patch && r.To != state.PhaseSpec:
-		return fault.Usagef("a %s run starts from a spec, so this needs --to spec", r.Profile)
+// upgrade moves the run to a heavier profile, if one is given.
+func (w *draft) upgrade(profile state.Profile) {
+	if !w.st.Profile.Lighter(profile) {
+		return
 	}
-	w.st.Profile, w.line.Profile = r.Profile, string(r.Profile)
-	for _, id := range r.Profile.Gates() {
+	w.st.Profile, w.line.Profile = profile, string(profile)
+	for _, id := range profile.Gates() {
 		if _, ok := w.st.Gates[id]; !ok {
 			w.st.Gates[id] = state.Gate{}
 		}
 	}
-	return nil
 }

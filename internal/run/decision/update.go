@@ -99,6 +99,6 @@ func (w *draft) assign(base string, conflicts []string) error {
 		return errNothing // they have been assigned, and no job has started since
 	}
 	w.line.Paths, w.line.Tasks = conflicts, []string{owner}
-	w.follow = w.st.Phase != state.PhasePaused && !snapshot.Before(w.s.WorkPhase(), state.PhaseImplement)
+	w.updatePhase = w.st.Phase != state.PhasePaused && !w.s.WorkPhase().Before(state.PhaseImplement)
 	return nil
 }

@@ -66,8 +66,8 @@ func (e *Engine) apply(ctx context.Context, s *snapshot.Snapshot, step next.Step
 		for _, escalation := range step.Escalations {
 			escalation.At, escalation.FromRole = state.Timestamp(time.Now()), state.Orchestrator
 			st.Escalations = append(st.Escalations, escalation)
-			if task := st.Task(escalation.Task); task != nil && escalation.Rule == next.RuleFailed && escalation.Role == state.Implementer {
-				task.Status = state.TaskFailed
+			if task := st.Task(escalation.Task); task != nil {
+				task.Status = next.TaskStatus(*task, nil, next.TaskEvent{Escalation: &escalation})
 			}
 		}
 		st.Phase, st.PausedReason = state.PhasePaused, step.Reason
@@ -80,14 +80,14 @@ func (e *Engine) apply(ctx context.Context, s *snapshot.Snapshot, step next.Step
 			st.Tasks = step.Tasks
 		}
 		if len(s.State.Tasks) == 0 && len(st.Tasks) > 0 {
-			err = e.follow(ctx, s, st)
+			err = e.noteCode(ctx, s, st)
 		}
 	}
 	return st, subject, err
 }
 
-// follow notes the code as the engine now knows it, and where it leaves the base.
-func (e *Engine) follow(ctx context.Context, s *snapshot.Snapshot, st *state.State) error {
+// noteCode notes the code as the engine now knows it, and where it leaves the base.
+func (e *Engine) noteCode(ctx context.Context, s *snapshot.Snapshot, st *state.State) error {
 	base, _, err := e.loader.Load().Span(ctx, s)
 	st.Code, st.Base = s.Code, state.Base{Ref: cmp.Or(st.Base.Ref, e.store().Default.Name), Commit: base}
 	return err
@@ -96,7 +96,7 @@ func (e *Engine) follow(ctx context.Context, s *snapshot.Snapshot, st *state.Sta
 // notice sends to review each task whose code a person has changed.
 func (e *Engine) notice(ctx context.Context, s *snapshot.Snapshot, st *state.State) (state.Subject, error) {
 	subject := state.Subject{Verb: state.VerbChecked, Text: "the branch: no task is affected"}
-	if err := e.follow(ctx, s, st); err != nil || s.State.Code == "" {
+	if err := e.noteCode(ctx, s, st); err != nil || s.State.Code == "" {
 		return subject, err
 	}
 	paths, err := e.changedByHand(ctx, s, st.Base.Commit)
@@ -113,20 +113,15 @@ func (e *Engine) notice(ctx context.Context, s *snapshot.Snapshot, st *state.Sta
 		mine := surface.Surface(s.Units[task.ID].Item.Surface)
 		// What no task covers is reviewed with the last one.
 		touched := slices.ContainsFunc(paths, func(path string) bool {
-			return mine.Covers(path) || i == len(started)-1 && len(covering(s, path)) == 0
+			return mine.Covers(path) || i == len(started)-1 && len(s.Covering(path)) == 0
 		})
 		if touched {
-			task.Status = state.TaskInReview
+			task.Status = next.TaskStatus(*task, nil, next.TaskEvent{ByHand: true})
 			subject.Verb, subject.Text = state.VerbAdvanced, ""
 			subject.Updates = append(subject.Updates, state.Update{Task: task.ID, Status: task.Status})
 		}
 	}
 	return subject, nil
-}
-
-// covering returns the tasks whose surface covers a path.
-func covering(s *snapshot.Snapshot, path string) []string {
-	return slices.DeleteFunc(s.TaskIDs(), func(id string) bool { return !surface.Surface(s.Units[id].Item.Surface).Covers(path) })
 }
 
 // changedByHand lists the paths that differ from the code that the engine last

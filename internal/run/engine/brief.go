@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/format/artifact"
@@ -62,7 +61,7 @@ func (e *Engine) compose(ctx context.Context, s *snapshot.Snapshot, la *launch) 
 			in.Results = report.Text()
 		}
 	}
-	if la.Role == state.Reviewer || la.Role == state.Verifier || la.Role == state.Ops {
+	if la.Role != state.Implementer && state.PhasePlan.Before(la.Role.Stage().Phase) {
 		base, changes, err := loader.Changes(ctx, s)
 		if err != nil {
 			return brief.Brief{}, err
@@ -89,40 +88,34 @@ func judged(s *snapshot.Snapshot, unit *snapshot.Unit, changed []string) []strin
 	const longest = 60
 	mine := surface.Surface(unit.Item.Surface)
 	own := slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return !mine.Covers(path) })
-	strays := slices.DeleteFunc(changed, func(path string) bool { return len(covering(s, path)) > 0 })
+	strays := slices.DeleteFunc(changed, func(path string) bool { return len(s.Covering(path)) > 0 })
 	if len(own) > longest || len(own) == 0 {
 		own = slices.Clone(mine)
 	}
 	return append(own, strays[:min(len(strays), longest)]...)
 }
 
-// inputs lists the run's files that a role should read first. A role with a
-// person's note to answer also gets the reports that the person had read.
+// inputs lists the run's files that a role should read first. Where there is no
+// spec, the brief stands for it.
 func inputs(s *snapshot.Snapshot, la *launch) []string {
-	names := []string{snapshot.BriefFile, snapshot.SpecFile}
-	switch la.Role {
-	case state.Architect:
-		names = append(names, s.Names(func(name string) bool { return strings.HasPrefix(name, snapshot.ImportDir) })...)
-		names = append(names, s.PacketFiles(state.G1)...)
-		if len(la.Notes) > 0 {
-			names = append(append(names, s.Names(snapshot.IsReview)...), snapshot.VerificationFile)
-		}
-	case state.Implementer, state.Reviewer:
-		unit := s.Units[la.Task]
-		if s.Has(snapshot.SpecFile) {
-			names = names[1:]
-		}
-		names = append(names, snapshot.PlanFile, unit.ItemPath, unit.ReviewPath)
-		if la.Role == state.Implementer && len(la.Notes) > 0 {
-			names = append(names, snapshot.VerificationFile)
-		}
-	case state.Verifier, state.Ops:
-		names = append(names[1:], snapshot.PlanFile, snapshot.VerificationFile)
+	part := la.Role.Part()
+	patterns := part.Reads
+	if !s.Has(snapshot.SpecFile) && !slices.Contains(patterns, snapshot.BriefFile) {
+		patterns = append([]string{snapshot.BriefFile}, patterns...)
+	}
+	if len(la.Notes) > 0 {
+		patterns = slices.Concat(patterns, part.ReadsWithNote)
 	}
 	var found []string
-	for _, name := range names {
-		if s.Has(name) {
-			found = append(found, s.Run.Path(name))
+	for _, pattern := range patterns {
+		names := []string{s.Units[la.Task].Own(pattern)}
+		if names[0] == pattern {
+			names = s.Matching(pattern)
+		}
+		for _, name := range names {
+			if s.Has(name) {
+				found = append(found, s.Run.Path(name))
+			}
 		}
 	}
 	return found

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/run/acceptance"
@@ -15,9 +14,9 @@ import (
 	"github.com/stile/stile/internal/run/record"
 )
 
-// weighBuild lands an implementer's work only if the task's checks pass on it.
+// assessBuild lands an implementer's work only if the task's checks pass on it.
 // Otherwise the work stays with its job, for the next one to continue.
-func (l *landing) weighBuild(ctx context.Context) error {
+func (l *recording) assessBuild(ctx context.Context) error {
 	writing := context.WithoutCancel(ctx)
 	if l.escalates() || l.onto == "" && l.nothingBuilt() {
 		return nil
@@ -49,29 +48,27 @@ func (l *landing) weighBuild(ctx context.Context) error {
 		return l.stop(state.OutcomeChecksFailed, failures(c.Report))
 	}
 	l.change.Entries, l.change.Tree, l.change.Merge = work.Entries, work.Tree, work.Merge
-	if l.task.Status = state.TaskInReview; l.onto != "" {
+	if l.onto != "" {
 		l.change.State.Base.Commit = l.onto
 	}
 	return l.stop(state.OutcomeLanded, passes(c.Report))
 }
 
 // nothingBuilt ends a job that changed no code, unless its notes answer a
-// review, which is then the judge's to weigh.
-func (l *landing) nothingBuilt() bool {
+// review, which is then for the judge to consider.
+func (l *recording) nothingBuilt() bool {
 	if slices.ContainsFunc(l.taken, func(e git.Entry) bool { return !l.store().Layout.InRuns(e.Path) }) {
 		return false
 	}
 	unit := l.s.Units[l.task.ID]
 	round := unit.Chain.LastRound()
+	landed := func(e state.Entry) bool { return e.Task == l.task.ID && e.Outcome == state.OutcomeLanded }
 	switch cause := l.entry.Cause; {
 	case cause == next.CauseDecline || cause == next.CauseRevise:
 		// The note was for some other task. This one stands as it was approved.
-		l.change.Entries, l.task.Status = l.taken, state.TaskReviewApproved
-		if round != nil && (round.Verdict != agc.Allow || unit.Contract == nil || round.Gate.Version != unit.Contract.Fingerprint) {
-			l.task.Status = state.TaskInReview
-		}
+		l.change.Entries = l.taken
 		l.end(state.OutcomeUnchanged, "")
-	case round == nil && l.task.ReviewRounds == 0 || cause == next.CauseFix && len(l.taken) == 0:
+	case round == nil && l.task.ReviewRounds == 0 && !slices.ContainsFunc(l.s.State.Budget.Ledger, landed) || cause == next.CauseFix && len(l.taken) == 0:
 		l.end(state.OutcomeEmpty, "it changed no file on the task's surface")
 	default:
 		return false
@@ -80,7 +77,7 @@ func (l *landing) nothingBuilt() bool {
 }
 
 // merge makes work a merge of the base, and returns the paths that it leaves unresolved.
-func (l *landing) merge(ctx context.Context, work *record.Change) (marked []string, err error) {
+func (l *recording) merge(ctx context.Context, work *record.Change) (marked []string, err error) {
 	repo := l.store().Repo
 	var conflicts []string
 	if work.Tree, conflicts, err = repo.Merge(ctx, l.s.Run.Commit, l.onto); err != nil {

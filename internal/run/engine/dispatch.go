@@ -140,11 +140,11 @@ func (e *Engine) enter(ctx context.Context, s *snapshot.Snapshot, la *launch, ch
 	st.Budget.Ledger = append(st.Budget.Ledger, la.entry)
 	if unit := unitOf(s, la.Role, la.Task); unit != nil {
 		putRevision(change, s, unit)
-		switch task := st.Task(la.Task); la.Role {
-		case state.Implementer:
-			task.Status, task.Basis = state.TaskDispatched, unit.Basis
-		case state.Reviewer:
-			task.Status = state.TaskInReview
+		if task := st.Task(la.Task); task != nil {
+			task.Status = next.TaskStatus(*task, unit, next.TaskEvent{Job: &la.entry})
+			if la.Role == state.Implementer {
+				task.Basis = unit.Basis
+			}
 		}
 	}
 	text, err := e.compose(ctx, s, la)

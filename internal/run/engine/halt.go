@@ -13,7 +13,7 @@ import (
 type halt struct {
 	reason string
 	wait   time.Duration
-	until  time.Time // zero holds for the rest of the stint
+	until  time.Time // zero holds until the engine stops
 	lifted bool
 }
 

@@ -30,13 +30,13 @@ type harvest struct {
 	conflicts []string
 	repaired  []agc.Finding
 	// onto is the commit of the base that the job merged, or "". Unmerged are
-	// the paths that the merge could not settle.
+	// the paths that the merge could not resolve.
 	onto     string
 	unmerged []string
 }
 
-// reap sorts the files of a finished job against the run as it is now.
-func (e *Engine) reap(ctx context.Context, s *snapshot.Snapshot, role state.Role, task string, result job.Result) (harvest, error) {
+// sortFiles sorts the files of a finished job against the run as it is now.
+func (e *Engine) sortFiles(ctx context.Context, s *snapshot.Snapshot, role state.Role, task string, result job.Result) (harvest, error) {
 	h := harvest{leftOut: slices.Clone(result.Nested)}
 	if result.Tree == "" {
 		return h, nil
@@ -176,7 +176,7 @@ func (e *Engine) startingPoint(ctx context.Context, s *snapshot.Snapshot, run re
 	if la.After == "" || err != nil || !found {
 		return run.Commit, run.Commit, nil //nolint:nilerr // as above
 	}
-	h, err := e.reap(ctx, s, la.Role, la.Task, earlier)
+	h, err := e.sortFiles(ctx, s, la.Role, la.Task, earlier)
 	if err != nil || len(h.taken) == 0 {
 		return run.Commit, run.Commit, err
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/stile/stile/internal/tool/verify"
 )
 
-// holdInvariants compares a run before and after a stint of the engine.
+// holdInvariants compares a run before and after the engine has driven it.
 func (sim *simulation) holdInvariants(before, after *snapshot.Snapshot, crashed bool) {
 	was, now := before.State, after.State
 	if kept, err := sim.store.Repo.IsAncestor(sim.ctx, before.Run.Commit, after.Run.Commit); !kept {

@@ -54,7 +54,8 @@ func (e *Engine) preflight(ctx context.Context) error {
 	return proc.CheckSandbox(ctx, e.store().Manifest.Sandbox)
 }
 
-// wait returns a job's result, or as lost what is known of a job that has none.
+// wait returns a job's result. If the job died with an engine, lost is set and
+// the result holds only what it is known to have spent.
 // When ctx ends, so does the job.
 func (e *Engine) wait(ctx context.Context, id string) (result job.Result, lost bool, err error) {
 	if result, err = e.jobs.Wait(ctx, id); err != nil && ctx.Err() != nil {

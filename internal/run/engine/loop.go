@@ -11,7 +11,7 @@ import (
 	"github.com/stile/stile/internal/run/record"
 )
 
-// loop is one stint of an engine. Only its own goroutine touches its fields;
+// loop is one call of [Engine.Run] or [Engine.Serve]. Only its own goroutine touches its fields;
 // work that takes time runs beside it and reports on the finished channel.
 type loop struct {
 	*Engine
@@ -22,6 +22,7 @@ type loop struct {
 	starved  []string // runs that wait for a slot, oldest first
 	active   map[string]bool
 	finished chan finish
+	changes  <-chan struct{} // some branch may have moved
 	outcomes map[string]Outcome
 	seen     map[string]string // the commit at which each run was last visited
 	halts    map[string]*halt  // by runner
@@ -30,7 +31,7 @@ type loop struct {
 	offline  error
 }
 
-// finish reports that a job has been settled, or a check stored.
+// finish reports that a job has been recorded, or a check stored.
 type finish struct {
 	key, slug string
 	entry     state.Entry
@@ -57,7 +58,7 @@ func (e *Engine) Run(ctx context.Context, slugs []string) ([]Outcome, error) {
 	} else if err := l.scan(ctx); err != nil {
 		return nil, err
 	}
-	l.drive(ctx, nil)
+	l.drive(ctx)
 	outcomes := make([]Outcome, 0, len(l.outcomes))
 	for _, slug := range slices.Sorted(maps.Keys(l.outcomes)) {
 		outcomes = append(outcomes, l.outcomes[slug])
@@ -74,24 +75,26 @@ func (e *Engine) Serve(ctx context.Context, ready func()) error {
 	}
 	defer release()
 	l.resident = true
-	watching, stop := context.WithCancel(ctx)
-	defer stop()
-	changes := e.store().Watch(watching)
 	if err := l.scan(ctx); err != nil {
 		return err
 	}
 	ready()
-	l.drive(ctx, changes)
+	l.drive(ctx)
 	return nil
 }
 
 func (e *Engine) begin(ctx context.Context) (*loop, func(), error) {
-	release, err := lock(ctx, e.store().Repo)
+	unlock, err := lock(ctx, e.store().Repo)
 	if err != nil {
 		return nil, nil, err
 	}
+	watching, stop := context.WithCancel(ctx)
+	release := func() {
+		stop()
+		unlock()
+	}
 	l := &loop{
-		Engine: e, active: map[string]bool{}, finished: make(chan finish), outcomes: map[string]Outcome{},
+		Engine: e, changes: e.store().Watch(watching), active: map[string]bool{}, finished: make(chan finish), outcomes: map[string]Outcome{},
 		seen: map[string]string{}, halts: map[string]*halt{}, learnt: map[state.Role]float64{}, ledgers: map[string]dayLedger{},
 	}
 	if local, ok := e.jobs.(interface{ Recover(context.Context) error }); ok {
@@ -109,7 +112,7 @@ func (e *Engine) begin(ctx context.Context) (*loop, func(), error) {
 	return l, release, nil
 }
 
-func (l *loop) drive(ctx context.Context, changes <-chan struct{}) {
+func (l *loop) drive(ctx context.Context) {
 	// What a cancelled engine has started must still be recorded.
 	writing := context.WithoutCancel(ctx)
 	drain, cancelled := l.drain, ctx.Done()
@@ -137,10 +140,24 @@ func (l *loop) drive(ctx context.Context, changes <-chan struct{}) {
 			l.Drain()
 		case <-lift:
 			l.liftHalts()
-		case <-changes:
-			l.rescan(ctx, false)
+		case <-l.changes:
+			l.refsMoved(ctx)
 		case <-heartbeat:
 			l.rescan(ctx, true)
+		}
+	}
+}
+
+// refsMoved looks for what people have decided. An engine that is not resident
+// keeps to the runs that it has, where a decision may end a job or start one.
+func (l *loop) refsMoved(ctx context.Context) {
+	if l.resident {
+		l.rescan(ctx, false)
+		return
+	}
+	for slug := range l.outcomes {
+		if run, found, _ := l.store().Locate(ctx, slug); found && l.seen[slug] != run.Commit {
+			l.wake(slug)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stile/stile/internal/run/next"
 )
 
-func (l *landing) meter() {
+func (l *recording) meter() {
 	budget := &l.change.State.Budget
 	Meter(l.entry, l.result, l.store().Manifest, next.Estimate(budget.Ledger, l.entry.Role, nil))
 	budget.SpentUSD = l.change.State.LedgerSum()

@@ -1,10 +1,10 @@
 package engine_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/stile/stile/internal/fault"
@@ -26,6 +26,12 @@ func (sim *simulation) meddle(turn turn) {
 		_, err = sim.desk.Decline(ctx, decision.Refusal{Slug: slug, Gate: gate.ID, Reason: "not like this", Hold: []string{"", "", "think"}[turn.choice%3]})
 	case turn.whim == "pause":
 		_, err = sim.desk.Pause(ctx, slug, "lunch")
+	case turn.whim == "tell":
+		_, err = sim.desk.Tell(ctx, decision.Message{Slug: slug, Text: []string{"keep it short", "mind a.txt", "02-b must stay"}[turn.choice%3]})
+	case turn.whim == "withdraw":
+		_, err = sim.desk.Withdraw(ctx, slug, fmt.Sprint("N", 1+turn.choice%2))
+	case turn.whim == "browse":
+		sim.tryOffers()
 	case turn.whim == "close":
 		_, err = sim.desk.Close(ctx, slug, state.Abandoned, "no longer needed")
 	case turn.whim == "revise":
@@ -61,7 +67,10 @@ func (sim *simulation) edit(s *snapshot.Snapshot, choice int) error {
 	for _, gate := range state.Full.Gates() {
 		names = append(names, s.PacketFiles(gate)...)
 	}
-	name := names[choice%len(names)]
+	return sim.editFile(s, names[choice%len(names)])
+}
+
+func (sim *simulation) editFile(s *snapshot.Snapshot, name string) error {
 	raw, err := sim.store.Repo.ReadFile(s.Run.Commit, s.Run.Path(name))
 	sim.must(err)
 	text := strings.NewReplacer("not empty", "not at all empty", "Write the file.", "Write the file with care.", "[basic, other", "[basic, more, other").Replace(string(raw))
@@ -115,61 +124,82 @@ func (sim *simulation) commit(branch, path string, line int) {
 	sim.must(repo.UpdateRef(sim.ctx, "refs/heads/"+branch, run.Commit, tip))
 }
 
-// follow types the command of an inbox item, which must move the run. Choice
-// varies how an escalation is answered; zero takes the command as it is.
+// follow makes a move of an inbox item, which must move the run. Choice varies
+// how an escalation is answered; zero takes the move that is suggested.
 func (sim *simulation) follow(choice int) {
-	before, step, ctx := sim.load(), sim.step(), sim.ctx
+	before, step := sim.load(), sim.step()
 	if before.State.Phase == state.PhaseClosed {
-		_, err := sim.desk.Reopen(ctx, slug)
-		sim.must(err)
+		sim.must(sim.make(next.Move{Action: next.MoveReopen}))
 		return
 	}
-	if step.Action != next.Rest || len(step.Items) == 0 {
+	items := step.Needs()
+	if step.Action != next.Rest || len(items) == 0 {
 		return
 	}
-	item := step.Items[choice%len(step.Items)]
-	words := strings.Fields(item.Next)
-	var err error
-	switch words[1] {
-	case "run":
-		return
-	case "arm":
-		_, err = sim.desk.Arm(ctx, slug, "")
-	case "approve":
-		_, err = sim.desk.Approve(ctx, decision.Approval{Slug: slug, Gate: state.GateID(words[3])})
-	case "resume":
-		r := decision.Resumption{Slug: slug}
-		if len(words) > 3 {
-			usd, _ := strconv.ParseFloat(words[4], 64)
-			r.LimitUSD = &usd
-		}
-		_, err = sim.desk.Resume(ctx, r)
-	case "resolve":
-		err = sim.resolve(item, choice, words)
-	case "revise":
-		_, err = sim.desk.Revise(ctx, decision.Revision{Slug: slug, To: state.Phase(words[4]), Note: "mend it"})
-	default:
-		err = errors.New("no agent or decision should leave a run that needs mending by hand")
+	item := items[choice%len(items)]
+	move := item.Moves[0]
+	if item.Index != nil {
+		move = item.Moves[choice%len(item.Moves)]
 	}
-	if err != nil || sim.load().Run.Commit == before.Run.Commit {
-		sim.Fatalf("%q, for %q, does not move the run: %v", item.Next, item.Summary, err)
+	if move.Action == next.MoveRun {
+		return
+	}
+	if err := sim.make(move); err != nil || sim.load().Run.Commit == before.Run.Commit {
+		sim.Fatalf("%q, for %q, does not move the run: %v", move.Command(slug), item.Summary, err)
 	}
 }
 
-func (sim *simulation) resolve(item next.Item, choice int, words []string) error {
-	usual := decision.Resolution{Slug: slug, Index: *item.Index, Note: "Go on."}
-	if at := slices.Index(words, "--disposition"); at >= 0 {
-		usual.Disposition = state.Disposition(words[at+1])
+// tryOffers makes every move that the run offers, and takes each back again. All
+// must be accepted. Landing and updating depend on a merge, and are tried elsewhere.
+func (sim *simulation) tryOffers() {
+	s := sim.load()
+	moves := next.Moves(s, sim.policy())
+	for _, item := range sim.step().Items {
+		moves = append(moves, item.Moves...)
 	}
-	varied := usual
-	if slices.Contains(words, "--answer") {
-		usual.Answer, varied.Answer = state.Grow, state.Answers()[choice%3]
-	} else {
-		varied.Disposition = append([]state.Disposition{usual.Disposition}, state.Dispositions()...)[choice%4]
+	for _, move := range moves {
+		if move.Obstacle != "" || slices.Contains([]next.Verb{next.MoveRun, next.MoveLand, next.MoveUpdate}, move.Action) {
+			continue
+		}
+		if err := sim.make(move); err != nil {
+			sim.Fatalf("%q is offered, and refused: %v", move.Command(slug), err)
+		}
+		tip, err := sim.store.Repo.Resolve(s.Run.Branch)
+		sim.must(err)
+		sim.must(sim.store.Repo.UpdateRef(sim.ctx, "refs/heads/"+s.Run.Branch, s.Run.Commit, tip))
 	}
-	_, err := sim.desk.Resolve(sim.ctx, varied)
-	if err != nil && fault.KindOf(err) != fault.Internal {
-		_, err = sim.desk.Resolve(sim.ctx, usual)
+}
+
+// make makes a move, with some words where it needs them.
+func (sim *simulation) make(m next.Move) (err error) {
+	ctx, desk, note := sim.ctx, sim.desk, cmp.Or(m.Note, "Go on.")
+	switch m.Action {
+	case next.MoveArm:
+		_, err = desk.Arm(ctx, slug, "")
+	case next.MoveApprove:
+		_, err = desk.Approve(ctx, decision.Approval{Slug: slug, Gate: m.Gate})
+	case next.MoveDecline:
+		_, err = desk.Decline(ctx, decision.Refusal{Slug: slug, Gate: m.Gate, Reason: note})
+	case next.MoveEdit:
+		err = sim.editFile(sim.load(), snapshot.BriefFile)
+	case next.MoveResolve:
+		_, err = desk.Resolve(ctx, decision.Resolution{Slug: slug, Index: *m.Index, Note: note, Disposition: m.Disposition, Answer: m.Answer})
+	case next.MoveResume:
+		_, err = desk.Resume(ctx, decision.Resumption{Slug: slug, LimitUSD: m.LimitUSD, JobLimit: m.JobLimit})
+	case next.MovePause:
+		_, err = desk.Pause(ctx, slug, note)
+	case next.MoveTell:
+		_, err = desk.Tell(ctx, decision.Message{Slug: slug, Text: note})
+	case next.MoveWithdraw:
+		_, err = desk.Withdraw(ctx, slug, m.Request)
+	case next.MoveRevise:
+		_, err = desk.Revise(ctx, decision.Revision{Slug: slug, To: m.To, Profile: m.Profile, Note: note})
+	case next.MoveClose:
+		_, err = desk.Close(ctx, slug, cmp.Or(m.As, state.Abandoned), note)
+	case next.MoveReopen:
+		_, err = desk.Reopen(ctx, slug)
+	default:
+		err = errors.New("no agent or decision should leave a run that needs mending by hand")
 	}
 	return err
 }

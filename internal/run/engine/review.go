@@ -16,9 +16,9 @@ import (
 	"github.com/stile/stile/internal/run/snapshot"
 )
 
-// weighReview turns a reviewer's report into a round. A report that is
+// assessReview turns a reviewer's report into a round. A report that is
 // malformed, or whose probes prove nothing, is bounced and is no round.
-func (l *landing) weighReview(ctx context.Context) error {
+func (l *recording) assessReview(ctx context.Context) error {
 	unit := l.s.Units[l.task.ID]
 	path := l.s.Run.Path(unit.ReviewPath)
 	if !slices.ContainsFunc(l.taken, func(e git.Entry) bool { return e.Path == path }) {
@@ -59,12 +59,12 @@ func (l *landing) weighReview(ctx context.Context) error {
 	l.change.Entries = l.taken
 	putStored(&l.change, l.s, unit.Chain.StoreRound(round))
 	l.task.ReviewRounds++
-	l.task.Status = standing(unit, round)
+	l.round = &round
 	return l.stop(state.OutcomeLanded, verdict(round))
 }
 
 // reviewFaults returns what is wrong with a report, but for what was wrong before.
-func (l *landing) reviewFaults(unit *snapshot.Unit, after *snapshot.Snapshot) []agc.Finding {
+func (l *recording) reviewFaults(unit *snapshot.Unit, after *snapshot.Snapshot) []agc.Finding {
 	known := l.s.Blocking(unit.ReviewPath)
 	faults := slices.DeleteFunc(after.Blocking(unit.ReviewPath), func(f agc.Finding) bool {
 		return slices.ContainsFunc(known, func(old agc.Finding) bool { return old.ID == f.ID })
@@ -81,7 +81,7 @@ func (l *landing) reviewFaults(unit *snapshot.Unit, after *snapshot.Snapshot) []
 	return faults
 }
 
-func (l *landing) bounce(faults []agc.Finding) error {
+func (l *recording) bounce(faults []agc.Finding) error {
 	if l.escalates() {
 		return nil
 	}
@@ -89,7 +89,7 @@ func (l *landing) bounce(faults []agc.Finding) error {
 	return l.stop(state.OutcomeBounced, faults[0].What)
 }
 
-func (l *landing) judgeInput(ctx context.Context, unit *snapshot.Unit, after *snapshot.Snapshot) (acceptance.JudgeInput, error) {
+func (l *recording) judgeInput(ctx context.Context, unit *snapshot.Unit, after *snapshot.Snapshot) (acceptance.JudgeInput, error) {
 	in := acceptance.JudgeInput{
 		Sources: after.Sources, Chain: unit.Chain, Contract: unit.Chain.Latest(),
 		Review: after.Docs.Review(unit.Name), ReviewPath: l.s.Run.Path(unit.ReviewPath),
@@ -111,7 +111,7 @@ func (l *landing) judgeInput(ctx context.Context, unit *snapshot.Unit, after *sn
 
 // changedSince returns a test of whether a line of the judged commit is new
 // since an earlier one. If that is gone, as after a rebase, every line is.
-func (l *landing) changedSince(ctx context.Context, earlier string) (func(path string, line int) bool, error) {
+func (l *recording) changedSince(ctx context.Context, earlier string) (func(path string, line int) bool, error) {
 	store := l.store()
 	if id, err := store.Repo.Lookup(earlier); err != nil || id == "" {
 		return func(string, int) bool { return true }, err
@@ -136,20 +136,6 @@ func (l *landing) changedSince(ctx context.Context, earlier string) (func(path s
 			})
 		})
 	}, err
-}
-
-// standing returns a task's status after a round. One that waits only for a
-// person stays in review, so that an answer which adds no work costs no builder.
-func standing(unit *snapshot.Unit, round agc.Response) state.TaskStatus {
-	with := *unit.Chain
-	with.Rounds = append(slices.Clip(with.Rounds), round)
-	switch {
-	case !round.Verdict.Stops():
-		return state.TaskReviewApproved
-	case len(with.ForBuilder(with.Latest())) > 0:
-		return state.TaskInProgress
-	}
-	return state.TaskInReview
 }
 
 func verdict(round agc.Response) string {

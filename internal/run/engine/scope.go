@@ -53,48 +53,27 @@ func (sc scope) takes(change git.Entry) bool {
 // takesRecord is takes for a file of the run's own folder.
 func (sc scope) takesRecord(name string, deleted bool) bool {
 	switch {
-	case sc.role == state.Architect && (snapshot.IsWorkItem(name) || name == snapshot.AcceptanceFile):
-		return true
+	case state.Matches(name, sc.role.Part().Writes...):
+		return !deleted || sc.role == state.Architect
 	case deleted:
 		return false
 	case strings.HasPrefix(name, snapshot.EvidenceDir):
 		return !sc.existed(sc.s.Run.Path(name))
-	case strings.HasPrefix(name, snapshot.ProbesDir):
-		return sc.role == state.Reviewer || sc.role == state.Verifier
 	}
-	return name == owed(sc.role, sc.unit)
-}
-
-// owed returns the file that a role owes, within the run's folder.
-func owed(role state.Role, unit *snapshot.Unit) string {
-	switch {
-	case role == state.Analyst:
-		return snapshot.SpecFile
-	case role == state.Architect:
-		return snapshot.PlanFile
-	case role == state.Verifier:
-		return snapshot.VerificationFile
-	case role == state.Ops:
-		return snapshot.ReleaseFile
-	case unit == nil:
-		return ""
-	case role == state.Implementer:
-		return unit.ItemPath
-	}
-	return unit.ReviewPath
+	return name == sc.unit.Own(sc.role.Part().Owes)
 }
 
 // scopeText describes a role's scope for its brief.
 func scopeText(s *snapshot.Snapshot, role state.Role, task string) []string {
-	unit := s.Units[task]
-	text := []string{s.Run.Path(owed(role, unit))}
-	switch role {
-	case state.Architect:
-		text = append(text, s.Run.Path(snapshot.TasksDir), s.Run.Path(snapshot.AcceptanceFile))
-	case state.Implementer:
-		text = append(slices.Clone(unit.Item.Surface), text...)
-	case state.Reviewer, state.Verifier:
-		text = append(text, s.Run.Path(snapshot.ProbesDir))
+	var text []string
+	unit, part := s.Units[task], role.Part()
+	if role == state.Implementer {
+		text = slices.Clone(unit.Item.Surface)
+	}
+	text = append(text, s.Run.Path(unit.Own(part.Owes)))
+	for _, pattern := range part.Writes {
+		folder, _, _ := strings.Cut(pattern, "*")
+		text = append(text, s.Run.Path(folder))
 	}
 	return append(text, s.Run.Path(snapshot.EvidenceDir))
 }

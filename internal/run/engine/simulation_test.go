@@ -36,7 +36,7 @@ type scenario struct {
 	turns    []turn
 }
 
-// turn is a stint of the engine, and what a person does after it.
+// turn is one run of the engine, and what a person does after it.
 type turn struct {
 	fuse   int // calls to the job service before the crash; negative is none
 	whim   string
@@ -46,6 +46,7 @@ type turn struct {
 var whims = []string{
 	"follow", "follow", "follow", "follow", "follow", "follow", "follow", "follow", "follow", "follow",
 	"follow", "follow", "approve", "resume", "decline", "pause", "close", "revise", "edit", "edit", "commit", "update", "replan",
+	"tell", "withdraw", "browse",
 }
 
 var scenarios = rapid.Custom(func(t *rapid.T) scenario {
@@ -71,6 +72,9 @@ var scenarios = rapid.Custom(func(t *rapid.T) scenario {
 // and holds the invariants after every step. Then everyone behaves, and the run
 // must reach done by its inbox alone, and land.
 func TestSimulation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays whole runs")
+	}
 	t.Parallel()
 	for seed := range *simulatedRuns {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
@@ -78,14 +82,18 @@ func TestSimulation(t *testing.T) {
 			sc := scenarios.Example(seed)
 			sim := newSimulation(t, seed, sc)
 			for _, turn := range sc.turns {
-				sim.stint(turn.fuse)
+				sim.drive(turn.fuse)
 				sim.meddle(turn)
 			}
 			sim.world.mischief = 0
 			for range 40 {
-				if sim.stint(-1); !sim.over() {
+				sim.drive(-1)
+				if !sim.over() {
 					sim.follow(0)
-				} else if sim.audit(); sim.land(seed%2 == 0) {
+					continue
+				}
+				sim.audit()
+				if sim.land(seed%2 == 0) {
 					return
 				}
 			}
@@ -151,17 +159,21 @@ func (sim *simulation) load() *snapshot.Snapshot {
 	return sim.last
 }
 
-func (sim *simulation) step() next.Step {
-	return next.Derive(sim.load(), next.PolicyOf(sim.store.Manifest))
+func (sim *simulation) policy() next.Policy {
+	policy := next.PolicyOf(sim.store.Manifest)
+	policy.Person = sim.desk.Person.Name
+	return policy
 }
+
+func (sim *simulation) step() next.Step { return next.Derive(sim.load(), sim.policy()) }
 
 func (sim *simulation) over() bool {
 	s := sim.load()
 	return s.State.Phase == state.PhaseDone && s.Frontier() == nil
 }
 
-// stint runs a fresh engine until it rests or crashes.
-func (sim *simulation) stint(fuse int) {
+// drive runs a fresh engine until it rests or crashes.
+func (sim *simulation) drive(fuse int) {
 	before := sim.load()
 	sim.world.restart(fuse)
 	outcomes, err := engine.New(sim.store, sim.world, engine.Options{}).Run(sim.ctx, []string{slug})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/fault"
@@ -67,7 +68,7 @@ func (l *loop) step(ctx, writing context.Context, slug string) (again bool, err 
 		}
 	}
 	l.outcomes[slug] = outcome
-	if outcome.Step.Action == next.Rest && before.Step.Why != outcome.Step.Why && (before.Slug != "" || len(outcome.Step.Items) > 0) {
+	if outcome.Step.Action == next.Rest && before.Step.Why != outcome.Step.Why && (before.Slug != "" || len(outcome.Step.Needs()) > 0) {
 		l.observe(Event{Kind: Resting, Slug: slug, Text: outcome.Step.Why})
 	} else if l.resident && outcome.Held != "" && outcome.Held != before.Held {
 		l.observe(Event{Kind: Stalled, Slug: slug, Text: outcome.Held})
@@ -97,16 +98,17 @@ func (l *loop) mine(s *snapshot.Snapshot, step next.Step) (bool, error) {
 	return true, nil
 }
 
-// rejoin waits for each open job of the run that nobody is waiting for, and
-// says so if one is another engine's.
+// rejoin waits for each open job of the run that nobody is waiting for, ends
+// those that a decision has overtaken, and says so if one is another engine's.
 func (l *loop) rejoin(ctx context.Context, s *snapshot.Snapshot) (held string) {
+	pointless := next.Pointless(s)
 	for _, entry := range s.State.Budget.Ledger {
 		switch {
 		case !next.Live(entry):
 		case entry.Engine != l.id && l.store().Manifest.Push && !l.opts.Adopt:
 			held = fmt.Sprintf("engine %s is running a job of it; if that engine is gone, add --adopt", entry.Engine)
-		case s.State.Phase == state.PhaseClosed && l.active[entry.Job]:
-			// Its work would not land. The wait for it closes its entry either way.
+		case slices.Contains(pointless, entry.Job) && l.active[entry.Job]:
+			// The wait for it closes its entry either way.
 			_ = l.jobs.Cancel(ctx, entry.Job)
 		case ctx.Err() == nil:
 			l.await(ctx, s.Run.Slug, entry.Job)
@@ -116,5 +118,5 @@ func (l *loop) rejoin(ctx context.Context, s *snapshot.Snapshot) (held string) {
 }
 
 func (l *loop) await(ctx context.Context, slug, id string) {
-	l.spawn(id, slug, func() finish { return l.settle(ctx, slug, id) })
+	l.spawn(id, slug, func() finish { return l.awaitJob(ctx, slug, id) })
 }

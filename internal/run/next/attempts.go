@@ -42,7 +42,7 @@ func (r *run) lastGood(role state.Role, task string) int {
 // attempts returns a role's jobs since a person last had a say in them.
 func (r *run) attempts(role state.Role, task string) []state.Entry {
 	start := 0
-	for _, q := range r.requests {
+	for _, q := range r.messages {
 		if q.role == role && !q.passive && (task == "" || len(q.tasks) == 0 || slices.Contains(q.tasks, task)) {
 			start = max(start, q.since)
 		}
@@ -107,7 +107,7 @@ func (r *run) stuck(role state.Role, task, artifact string) *Step {
 	e := state.Escalation{Role: role, Task: task, Job: last.Job}
 	switch {
 	case last.Outcome == state.OutcomeHostFault && (r.policy.Retry == nil || !r.policy.Retry(last)):
-		return new(rest(r.hostFaultItem(last)))
+		return new(rest(hostFaultItem(last)))
 	case last.Outcome == state.OutcomeEscalated:
 		e.Rule, e.Reason = RuleAgent, fmt.Sprintf("%s escalated: %s", who, last.Note)
 	case last.Outcome == state.OutcomeSetupFailed:

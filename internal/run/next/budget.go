@@ -17,13 +17,7 @@ func Estimate(ledger []state.Entry, role state.Role, learnt map[state.Role]float
 	if usd, ok := learnt[role]; ok {
 		return usd
 	}
-	switch role {
-	case state.Architect, state.Implementer, state.Integrator:
-		return 1
-	case state.Ops, state.Historian:
-		return 0.25
-	}
-	return 0.5
+	return role.Part().EstimateUSD
 }
 
 // MeanCosts returns each role's mean cost, over the jobs that ran to their end
@@ -94,12 +88,12 @@ func (r *run) jobLimit() int {
 	return r.policy.JobLimit
 }
 
-// raise returns the command that lifts the limit far enough for a few more jobs.
-func (r *run) raise() string {
+// raise returns the move that lifts the limit far enough for a few more jobs.
+func (r *run) raise() Move {
 	budget := r.State.Budget
 	usd, count := Committed(budget.Ledger, nil)
 	if r.policy.Subscription {
-		return r.command("resume", "--budget-jobs", strconv.Itoa(max(count, r.jobLimit())+10))
+		return Move{Action: MoveResume, JobLimit: max(count, r.jobLimit()) + 10}
 	}
 	dearest := 0.0
 	for _, role := range state.Roles() {
@@ -108,7 +102,7 @@ func (r *run) raise() string {
 	if budget.LimitUSD != nil {
 		usd = max(usd, *budget.LimitUSD)
 	}
-	return r.command("resume", "--budget", dollars(math.Ceil(usd+3*dearest)))
+	return Move{Action: MoveResume, LimitUSD: new(math.Ceil(usd + 3*dearest))}
 }
 
 func dollars(usd float64) string { return strconv.FormatFloat(usd, 'f', -1, 64) }

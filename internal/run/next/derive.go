@@ -14,20 +14,20 @@ import (
 type run struct {
 	*snapshot.Snapshot
 	policy   Policy
-	slug     string
-	requests []request
+	messages []message
 }
 
 // Derive returns the run's next step.
 func Derive(s *snapshot.Snapshot, policy Policy) Step {
-	r := &run{Snapshot: s, policy: policy, slug: s.Run.Slug}
+	r := &run{Snapshot: s, policy: policy}
 	step := r.derive()
 	if s.Problem == "" && s.Landed() && step.Action != Rest {
-		return rest(Item{
-			Kind:    KindPaused,
-			Summary: "the run's record is already on the default branch, so no more work is paid for",
-			Next:    r.command("close", "--as already-delivered --reason 'already merged'"),
-		})
+		step = rest(item(KindPaused, "the run's record is already on the default branch, so no more work is paid for", closeAsDelivered))
+	}
+	for i := range step.Items {
+		it := &step.Items[i]
+		it.Moves = r.withObstacles(it.Moves)
+		it.Next = it.Moves[0].Command(s.Run.Slug)
 	}
 	return step
 }
@@ -35,7 +35,7 @@ func Derive(s *snapshot.Snapshot, policy Policy) Step {
 func (r *run) derive() Step {
 	switch {
 	case r.Problem != "":
-		return rest(Item{Kind: KindMalformed, Summary: r.Problem, Next: r.command("checkout")})
+		return rest(item(KindMalformed, r.Problem, checkout))
 	case r.State.Phase == state.PhaseClosed:
 		return Step{Action: Rest, Why: "the run is closed"}
 	case r.State.Phase == state.PhaseDone && (r.Frontier() == nil || r.Landed()):
@@ -52,36 +52,38 @@ func (r *run) derive() Step {
 	case gate != nil && gate.Status == snapshot.Untrusted:
 		return rest(r.gateItem(gate))
 	case gate != nil && gate.Status == snapshot.Declined:
-		return rest(Item{Kind: KindPaused, Gate: gate.ID, Summary: fmt.Sprintf("%s was declined", gate.ID), Next: r.command("resume")})
+		return rest(Item{Kind: KindPaused, Gate: gate.ID, Summary: fmt.Sprintf("%s was declined", gate.ID), Moves: []Move{resume}})
 	case r.State.Phase == state.PhaseDone && gate.Status != snapshot.Stale:
-		return rest(Item{Kind: KindPaused, Gate: gate.ID, Summary: fmt.Sprintf("the run says done, but %s is undecided", gate.ID), Next: r.command("resume")})
-	case gate != nil && gate.Status == snapshot.Stale && snapshot.Before(phase, r.State.Phase):
+		return rest(Item{Kind: KindPaused, Gate: gate.ID, Summary: fmt.Sprintf("the run says done, but %s is undecided", gate.ID), Moves: []Move{resume}})
+	case gate != nil && gate.Status == snapshot.Stale && phase.Before(r.State.Phase):
 		return rest(r.gateItem(gate))
 	}
 	if problem := r.misfit(); problem != "" {
-		return r.defect(RuleProfile, problem, r.command("checkout"))
+		return r.defect(RuleProfile, problem, checkout)
 	}
 	if r.State.Phase != phase && (r.State.Phase != state.PhaseIntegrate || phase != state.PhaseImplement) {
 		return Step{Action: Advance, Phase: phase, Updates: []state.Update{{Phase: phase}}, Why: fmt.Sprintf("the gates put the run in %s", phase)}
 	}
-	r.requests = r.gatherRequests()
+	r.messages = r.gatherMessages()
 	if gate.ID == state.G2 {
 		return r.afford(r.implement(gate))
 	}
 	return r.afford(r.produce(gate))
 }
 
-// done rests for good, unless the last thing that happened was an update after
-// which the run cannot land.
+// done waits only to be landed, unless the last thing that happened was an
+// update after which the run cannot land.
 func (r *run) done() Step {
-	if last := r.Last(func(snapshot.Decision) bool { return true }); last != nil && len(last.Broken) > 0 && !r.Landed() {
-		return rest(Item{
-			Kind:    KindPaused,
-			Summary: fmt.Sprintf("merged with %s, it fails %s", r.State.Base.Ref, strings.Join(last.Broken, ", ")),
-			Next:    r.command("revise", "--to implement --note 'make the checks pass again'"),
-		})
+	step := Step{Action: Rest, Why: "the run is done"}
+	switch last := r.Last(func(snapshot.Decision) bool { return true }); {
+	case r.Landed():
+	case last != nil && len(last.Broken) > 0:
+		why := fmt.Sprintf("merged with %s, it fails %s", r.State.Base.Ref, strings.Join(last.Broken, ", "))
+		return rest(item(KindPaused, why, Move{Action: MoveRevise, To: state.PhaseImplement, Note: "make the checks pass again"}))
+	default:
+		step.Items = []Item{item(KindReady, "ready to land", Move{Action: MoveLand})}
 	}
-	return Step{Action: Rest, Why: "the run is done"}
+	return step
 }
 
 // misfit reports a gate that is decided although the profile does not have it.
@@ -96,9 +98,9 @@ func (r *run) misfit() string {
 
 // defect handles a fault of the record that no job caused. It is escalated
 // once; if a resolution leaves it there, the run rests with the way to mend it.
-func (r *run) defect(rule, reason, mend string) Step {
+func (r *run) defect(rule, reason string, mend Move) Step {
 	if slices.ContainsFunc(r.State.Escalations, func(e state.Escalation) bool { return e.Rule == rule && e.Reason == reason }) {
-		return rest(Item{Kind: KindMalformed, Summary: reason, Next: mend})
+		return rest(item(KindMalformed, reason, mend))
 	}
 	return escalate(state.Escalation{Rule: rule, Reason: reason})
 }

@@ -30,7 +30,7 @@ func (r *run) implement(gate *snapshot.Gate) Step {
 	var wants []want
 	for _, task := range r.State.Tasks {
 		if !task.Status.Known() {
-			return r.defect(RulePlan, fmt.Sprintf("task %s has the unknown status %q — mend state.yaml", task.ID, task.Status), r.command("checkout"))
+			return r.defect(RulePlan, fmt.Sprintf("task %s has the unknown status %q — mend state.yaml", task.ID, task.Status), checkout)
 		}
 		w := r.want(task)
 		if w.broken != "" {
@@ -58,11 +58,11 @@ func (r *run) implement(gate *snapshot.Gate) Step {
 	return step
 }
 
-func (r *run) replan() string {
+func (r *run) replan() Move {
 	if r.State.Profile == state.Patch {
-		return r.command("checkout")
+		return checkout
 	}
-	return r.command("revise", "--to plan --note 'mend the work items'")
+	return Move{Action: MoveRevise, To: state.PhasePlan, Note: "mend the work items"}
 }
 
 // reconcile returns the task list that matches the work items, and what had to change.
@@ -139,7 +139,7 @@ func (r *run) conclude(gate *snapshot.Gate) Step {
 		}
 		return Step{Action: Work, Checks: []Check{{Unit: acceptance.RunUnit}}, Why: "the checks have not run on the whole change"}
 	}
-	if r.State.Profile != state.Patch {
+	if r.State.Profile.Stage(gate.ID).Has(state.Verifier) {
 		due := !r.Has(snapshot.VerificationFile) || r.reviewedSince(r.lastGood(state.Verifier, ""))
 		if step := r.producer(gate, state.Verifier, snapshot.VerificationFile, due, r.Blocking(snapshot.VerificationFile)); step != nil {
 			if step.Action == Work && r.State.Code == "" {

@@ -11,9 +11,16 @@ import (
 	"github.com/stile/stile/internal/run/snapshot"
 )
 
-// command returns a command on the run, ready to be typed.
-func (r *run) command(verb string, args ...string) string {
-	return strings.Join(append([]string{"stile", verb, r.slug}, args...), " ")
+// The moves that take no argument, or always the same.
+var (
+	checkout         = Move{Action: MoveCheckout}
+	drive            = Move{Action: MoveRun}
+	resume           = Move{Action: MoveResume}
+	closeAsDelivered = Move{Action: MoveClose, As: state.AlreadyDelivered, Note: "already merged"}
+)
+
+func item(kind Kind, summary string, moves ...Move) Item {
+	return Item{Kind: kind, Summary: summary, Moves: moves}
 }
 
 // questions lists the open escalations, and a limit that nobody may have set.
@@ -23,35 +30,51 @@ func (r *run) questions() []Item {
 		items = append(items, r.escalationItem(i))
 	}
 	if doubt := r.LimitDoubt(); doubt != "" {
-		items = append(items, Item{Kind: KindUntrusted, Summary: "the budget limit does not count: " + doubt, Next: r.raise()})
+		items = append(items, item(KindUntrusted, "the budget limit does not count: "+doubt, r.raise()))
 	}
 	return items
 }
 
 func (r *run) escalationItem(index int) Item {
 	e := r.State.Escalations[index]
-	item := Item{Kind: KindEscalation, Index: &index, Summary: e.Reason}
-	args := "--note 'try again'"
+	it := Item{Kind: KindEscalation, Index: &index, Summary: e.Reason}
+	first := Move{Action: MoveResolve, Index: &index, Note: "try again"}
 	switch {
 	case e.Rule == acceptance.RuleExtension:
-		item.Kind, args = KindExtension, "--answer grow --note 'cover this too'"
+		it.Kind, first.Answer, first.Note = KindExtension, state.Grow, "cover this too"
 	case e.Rule == acceptance.RuleRoundCap, e.Rule == "" && strings.Contains(e.Reason, "review rounds without convergence"):
-		item.Kind, args = KindRoundCap, "--note 'two more rounds'"
+		it.Kind, first.Note = KindRoundCap, "two more rounds"
 	case e.Rule == RuleChecks && r.heldByProbes(e.Task):
-		item.Summary += " — only the judge's probes fail, which another review can mend or withdraw"
-		args = "--disposition re-review --note 'the builder cannot pass your probe: is it right?'"
+		it.Summary += " — only the judge's probes fail, which another review can mend or withdraw"
+		first.Disposition, first.Note = state.ReReview, "the builder cannot pass your probe: is it right?"
 	case e.Rule == RuleChecks && r.triedAgain(index):
-		item.Summary += " — another try has not helped, so the check or the task's surface may be wrong"
-		args = "--disposition re-plan --note 'the builder cannot pass this check: mend the plan'"
+		it.Summary += " — another try has not helped, so the check or the task's surface may be wrong"
+		first.Disposition, first.Note = state.RePlan, "the builder cannot pass this check: mend the plan"
 	}
-	item.Next = r.command("resolve", fmt.Sprint(index), args)
+	it.Moves = append([]Move{first}, r.otherResolutions(first)...)
 	if IsBudget(e) && !e.Resolved {
-		item.Next = r.raise()
+		it.Moves = []Move{r.raise()}
 	}
 	if _, doubt := r.Resolution(index); doubt != "" {
-		item.Kind, item.Summary = KindUntrusted, fmt.Sprintf("the resolution of escalation %d does not count: %s", index, doubt)
+		it.Kind, it.Summary = KindUntrusted, fmt.Sprintf("the resolution of escalation %d does not count: %s", index, doubt)
 	}
-	return item
+	return it
+}
+
+// otherResolutions lists the ways, beside the first, in which an escalation can
+// be resolved. Those that change the plan have no note: only a person can word it.
+func (r *run) otherResolutions(first Move) []Move {
+	moves := []Move{
+		{Note: "go on"},
+		{Disposition: state.ReturnToImplement, Note: "go on"}, {Disposition: state.ReReview, Note: "look again"}, {Disposition: state.RePlan},
+		{Answer: state.Close}, {Answer: state.Narrow},
+	}
+	for i := range moves {
+		moves[i].Action, moves[i].Index = MoveResolve, first.Index
+	}
+	return slices.DeleteFunc(moves, func(m Move) bool {
+		return m.Disposition == first.Disposition && m.Answer == first.Answer || routable(r.Snapshot, m) != nil
+	})
 }
 
 // triedAgain reports whether an escalation repeats one of the same task and rule,
@@ -70,62 +93,50 @@ func IsBudget(e state.Escalation) bool {
 }
 
 func (r *run) pausedItem() Item {
-	switch reason := r.State.PausedReason; reason {
-	case state.ReasonStaged:
-		return Item{Kind: KindStaged, Summary: "staged, and not started", Next: r.command("arm")}
-	case state.ReasonBudget:
-		return Item{Kind: KindPaused, Summary: "paused: the budget is spent", Next: r.raise()}
-	case state.ReasonDeclined:
-		return Item{Kind: KindPaused, Summary: "paused after a decline", Next: r.command("resume")}
-	case state.ReasonLanded:
-		return Item{Kind: KindPaused, Summary: "paused: the run has already landed", Next: r.command("close", "--as already-delivered --reason 'already merged'")}
+	switch reason, gate := r.State.PausedReason, r.Frontier(); {
+	case reason == state.ReasonStaged:
+		return item(KindStaged, "staged, and not started", Move{Action: MoveArm}, Move{Action: MoveEdit, File: snapshot.BriefFile})
+	case reason == state.ReasonBudget:
+		return item(KindPaused, "paused: the budget is spent", r.raise())
+	case reason == state.ReasonDeclined && gate != nil && gate.Decision != nil && gate.Decision.Hold != "":
+		return item(KindPaused, "paused after a decline: "+gate.Decision.Hold, resume)
+	case reason == state.ReasonDeclined:
+		return item(KindPaused, "paused after a decline", resume)
+	case reason == state.ReasonLanded:
+		return item(KindPaused, "paused: the run has already landed", closeAsDelivered)
 	default:
-		return Item{Kind: KindPaused, Summary: "paused: " + cmp.Or(reason, "no reason given"), Next: r.command("resume")}
+		return item(KindPaused, "paused: "+cmp.Or(reason, "no reason given"), resume)
 	}
-}
-
-// Subject says in a few words what a gate decides.
-func Subject(id state.GateID, profile state.Profile) string {
-	switch {
-	case id == state.G0:
-		return "the spec"
-	case id == state.G1 && profile == state.Patch:
-		return "the brief and its checks"
-	case id == state.G1:
-		return "the plan and its checks"
-	case id == state.G2:
-		return "the change"
-	}
-	return "the release plan"
 }
 
 func (r *run) gateItem(gate *snapshot.Gate) Item {
-	item := Item{Gate: gate.ID, Next: r.command("approve", string(gate.ID))}
+	it := Item{Gate: gate.ID, Moves: []Move{{Action: MoveApprove, Gate: gate.ID}}}
 	switch gate.Status {
 	case snapshot.Stale:
-		item.Kind, item.Summary = KindStale, fmt.Sprintf("%s is stale: %s", gate.ID, gate.Why)
+		it.Kind, it.Summary = KindStale, fmt.Sprintf("%s is stale: %s", gate.ID, gate.Why)
 	case snapshot.Untrusted:
-		item.Kind, item.Summary = KindUntrusted, fmt.Sprintf("the decision on %s does not count: %s", gate.ID, gate.Why)
+		it.Kind, it.Summary = KindUntrusted, fmt.Sprintf("the decision on %s does not count: %s", gate.ID, gate.Why)
 	default:
-		item.Kind, item.Summary = KindGate, fmt.Sprintf("%s: decide on %s", gate.ID, Subject(gate.ID, r.State.Profile))
-		return item
+		it.Kind, it.Summary = KindGate, fmt.Sprintf("%s: decide on %s", gate.ID, r.State.Profile.Stage(gate.ID).Subject)
 	}
-	switch {
-	case r.busy(): // no gate is decided while a job is open
-		item.Next = r.command("run")
-	case Unready(r.Snapshot, gate.ID) != "" || Outstanding(r.Snapshot, gate.ID) != "": // it has to go back to work first
-		item.Next = r.command("resume")
+	// No gate is approved while a job is open.
+	if r.busy() {
+		it.Moves = append(it.Moves, drive)
 	}
-	return item
+	// A run that has stopped at a gate which it had passed goes back to work only when asked to.
+	if resumable(r.Snapshot, false) == nil {
+		it.Moves = append(it.Moves, resume)
+	}
+	if files := r.PacketFiles(gate.ID); len(files) > 0 {
+		first := max(slices.Index(files, snapshot.BriefFile), 0)
+		it.Moves = append(it.Moves, Move{Action: MoveEdit, File: files[first]})
+	}
+	it.Moves = append(it.Moves, Move{Action: MoveDecline, Gate: gate.ID})
+	return it
 }
 
-func (r *run) hostFaultItem(e state.Entry) Item {
-	return Item{
-		Kind:    KindHostFault,
-		Runner:  e.Adapter,
-		Summary: HostFault(e.Note),
-		Next:    r.command("run"),
-	}
+func hostFaultItem(e state.Entry) Item {
+	return Item{Kind: KindHostFault, Runner: e.Adapter, Summary: HostFault(e.Note), Moves: []Move{drive}}
 }
 
 // HostFault says that the machine, not the task, has stopped a job for a reason.

@@ -48,30 +48,23 @@ func Unready(s *snapshot.Snapshot, id state.GateID) string {
 
 // Missing names the first file that a gate's packet lacks, or returns "".
 func Missing(s *snapshot.Snapshot, id state.GateID) string {
-	patch := s.State.Profile == state.Patch
+	stage := s.State.Profile.Stage(id)
 	var needed []string
-	switch {
-	case id == state.G0:
-		needed = []string{snapshot.SpecFile}
-	case id == state.G1 && patch:
-		needed = []string{snapshot.BriefFile}
-	case id == state.G1:
-		needed = []string{snapshot.PlanFile}
-	case id == state.G2 && !patch:
-		needed = []string{snapshot.VerificationFile}
-	case id == state.G3:
-		needed = []string{snapshot.ReleaseFile}
-	}
-	for _, name := range needed {
-		if !s.Has(name) {
-			return name
+	for _, part := range slices.Backward(stage.Parts) {
+		if slices.Contains(stage.Packet, part.Owes) {
+			needed = append(needed, part.Owes)
 		}
 	}
-	switch {
-	case id == state.G1 && len(s.Names(snapshot.IsWorkItem)) == 0:
-		return "a work item under " + snapshot.TasksDir
-	case id == state.G2 && len(s.Names(snapshot.IsReview)) == 0:
-		return "a review"
+	for _, pattern := range append(needed, stage.Needs...) {
+		switch {
+		case len(s.Matching(pattern)) > 0:
+		case pattern == state.WorkItems:
+			return "a work item under " + snapshot.TasksDir
+		case pattern == state.Reviews:
+			return "a review"
+		default:
+			return pattern
+		}
 	}
 	return ""
 }
@@ -88,11 +81,11 @@ func summarize(findings []agc.Finding) string {
 func (r *run) offer(gate *snapshot.Gate) Step {
 	for _, name := range r.PacketFiles(gate.ID) {
 		if faults := r.Blocking(name); len(faults) > 0 && len(Faults(r.Snapshot, gate.ID)) > 0 {
-			return rest(Item{Kind: KindMalformed, Gate: gate.ID, Summary: summarize(faults), Next: r.command("edit", name)})
+			return rest(Item{Kind: KindMalformed, Gate: gate.ID, Summary: summarize(faults), Moves: []Move{{Action: MoveEdit, File: name}, {Action: MoveDecline, Gate: gate.ID}}})
 		}
 	}
 	if why := Unready(r.Snapshot, gate.ID); why != "" {
-		return rest(Item{Kind: KindMalformed, Gate: gate.ID, Summary: why, Next: r.command("checkout")})
+		return rest(Item{Kind: KindMalformed, Gate: gate.ID, Summary: why, Moves: []Move{checkout}})
 	}
 	return rest(r.gateItem(gate))
 }
@@ -105,7 +98,7 @@ func Outstanding(s *snapshot.Snapshot, id state.GateID) string {
 	switch {
 	case r.busy():
 		return "a job is running"
-	case id != state.G2 || s.State.Code == "" || snapshot.Before(state.PhaseImplement, s.State.Phase):
+	case id != state.G2 || s.State.Code == "" || s.Units == nil || state.PhaseImplement.Before(s.State.Phase):
 		return ""
 	case s.State.Code != s.Code:
 		return "the branch has commits that have not been checked and reviewed"
@@ -118,7 +111,7 @@ func Outstanding(s *snapshot.Snapshot, id state.GateID) string {
 	switch {
 	case s.Units[acceptance.RunUnit].Report() == nil:
 		return "the checks have not run on the whole change"
-	case s.State.Profile != state.Patch && r.reviewedSince(r.lastGood(state.Verifier, "")):
+	case s.State.Profile.Stage(id).Has(state.Verifier) && r.reviewedSince(r.lastGood(state.Verifier, "")):
 		return "the latest work has not been verified"
 	}
 	return ""

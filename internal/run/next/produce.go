@@ -9,20 +9,16 @@ import (
 	"github.com/stile/stile/internal/run/snapshot"
 )
 
-// produce gets the packet of G0, G1 or G3 written, and then offers it.
+// produce gets the packet of a document stage written, and then offers it.
 func (r *run) produce(gate *snapshot.Gate) Step {
-	role, artifact := state.Ops, snapshot.ReleaseFile
+	parts := r.State.Profile.Stage(gate.ID).Parts
 	switch {
-	case gate.ID == state.G0:
-		role, artifact = state.Analyst, snapshot.SpecFile
-	case gate.ID == state.G1 && r.State.Profile == state.Patch:
-		if r.busy() {
-			return wait()
-		}
+	case len(parts) == 0 && r.busy():
+		return wait()
+	case len(parts) == 0:
 		return r.offer(gate)
-	case gate.ID == state.G1:
-		role, artifact = state.Architect, snapshot.PlanFile
 	}
+	role, artifact := parts[0].Role, parts[0].Owes
 	// The brief is a person's to mend.
 	own := slices.DeleteFunc(r.PacketFiles(gate.ID), func(name string) bool { return name == snapshot.BriefFile })
 	faults := r.Blocking(own...)
@@ -52,12 +48,15 @@ func (r *run) producer(gate *snapshot.Gate, role state.Role, artifact string, du
 	if r.busy() {
 		return new(wait())
 	}
-	requests := r.pending(role, "")
-	asked := demand(requests)
+	messages := r.pending(role, "")
+	asked := demand(messages)
 	if step := r.stuck(role, "", artifact); step != nil && (due || asked != nil || len(faults) > 0 || step.Action == Escalate) {
 		return step
 	}
-	job := Job{Role: role, Artifact: artifact, Findings: faults, Notes: notes(requests)}
+	job := Job{Role: role, Artifact: artifact, Findings: faults, Notes: notes(messages)}
+	if last := r.unlanded(role, ""); last != nil && last.Outcome == state.OutcomeCancelled {
+		job.After = last.Job
+	}
 	step := Step{Action: Work}
 	switch {
 	case asked != nil:
@@ -72,7 +71,7 @@ func (r *run) producer(gate *snapshot.Gate, role state.Role, artifact string, du
 			}))
 		}
 		job.Cause, step.Why = CauseBounce, summarize(faults)
-		step.Items = []Item{{Kind: KindMalformed, Gate: gate.ID, Summary: step.Why, Next: r.command("run")}}
+		step.Items = []Item{{Kind: KindMalformed, Gate: gate.ID, Summary: step.Why, Moves: []Move{drive}}}
 	default:
 		return nil
 	}

@@ -63,7 +63,7 @@ func (r *run) schedule(wants []want) Step {
 
 // footprint is the part of the repository that a task holds while it works.
 func (r *run) footprint(w want) surface.Surface {
-	merging := slices.ContainsFunc(r.pending(state.Implementer, w.task.ID), func(q request) bool { return q.onto != "" })
+	merging := slices.ContainsFunc(r.pending(state.Implementer, w.task.ID), func(q message) bool { return q.onto != "" })
 	if w.unit == nil || merging && (w.running || w.job != nil && w.job.Onto != "") {
 		return surface.Surface{"."}
 	}

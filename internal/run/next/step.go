@@ -7,6 +7,8 @@
 package next
 
 import (
+	"slices"
+
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/manifest"
@@ -45,6 +47,12 @@ type Step struct {
 
 	// Items is what the run needs from people. A run that rests without one is over.
 	Items []Item
+}
+
+// Needs returns the items without which the run cannot go on: all but the one
+// that says that it is ready to land.
+func (s Step) Needs() []Item {
+	return slices.DeleteFunc(slices.Clone(s.Items), func(it Item) bool { return it.Kind == KindReady })
 }
 
 // Cause says why a job runs, where it is not its role's first attempt.
@@ -112,6 +120,7 @@ const (
 	KindRoundCap   Kind = "round-cap"
 	KindHostFault  Kind = "host-fault"
 	KindPaused     Kind = "paused"
+	KindReady      Kind = "ready" // done, and not yet landed
 	KindStaged     Kind = "staged"
 	KindMalformed  Kind = "malformed"
 )
@@ -122,8 +131,11 @@ type Item struct {
 	Gate    state.GateID // "" unless it is about a gate
 	Index   *int         // of the escalation, if it is about one
 	Summary string
-	Next    string // a command that moves the run
-	Runner  string // of a host fault
+	// Moves are the ways to deal with it, the one to suggest first. Next is that
+	// one as a command.
+	Moves  []Move
+	Next   string
+	Runner string // of a host fault
 }
 
 // The rules under which the engine escalates, beside those of a review round,
@@ -141,6 +153,8 @@ const (
 
 // Policy is what [Derive] is told beyond the run itself.
 type Policy struct {
+	// Person is the name of whoever is asking, on which an obstacle may depend.
+	Person string
 	// Subscription limits jobs instead of dollars.
 	Subscription bool
 	// JobLimit applies to a run that has none of its own.

@@ -53,7 +53,7 @@ func (r *run) want(task state.Task) want {
 	// Even a review that a person asks for needs work that has landed and passes the
 	// contract's checks, unless it is for the judge to withdraw a probe.
 	requested, report := review != nil && task.Built(), w.unit.Report()
-	needsWork := task.Status != state.TaskInReview && !requested && !approved
+	needsWork := task.Status != state.TaskInReview && !requested && !approved && !r.findingsLapsed(task, w.unit)
 	switch {
 	case build != nil && (task.Status.Complete() || build.cause == CauseUpdate):
 		r.build(&w, build.cause, "has a note to answer")
@@ -75,6 +75,17 @@ func (r *run) want(task state.Task) want {
 		r.review(&w)
 	}
 	return w
+}
+
+// findingsLapsed reports whether the contract has dropped all that the last review
+// sent a task back for, as when a request is withdrawn. No builder is then needed.
+func (r *run) findingsLapsed(task state.Task, unit *snapshot.Unit) bool {
+	if task.Status != state.TaskInProgress || unit.Chain.LastRound() == nil || len(unit.Chain.ForBuilder(unit.Contract)) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(r.State.Budget.Ledger[r.lastGood(state.Reviewer, task.ID)+1:], func(e state.Entry) bool {
+		return e.Task == task.ID && e.Role == state.Implementer
+	})
 }
 
 // lastCheckPassed is false for a task that a judge approved while its checks
@@ -120,12 +131,12 @@ func (r *run) build(w *want, cause Cause, why string) {
 	if r.stopped(w, state.Implementer, w.unit.ItemPath) {
 		return
 	}
-	requests := r.pending(state.Implementer, w.task.ID)
+	messages := r.pending(state.Implementer, w.task.ID)
 	job := &Job{
 		Role: state.Implementer, Task: w.task.ID, Round: w.task.ReviewRounds + 1, Cause: cause,
-		Artifact: w.unit.ItemPath, Notes: notes(requests), Findings: w.unit.Chain.ForBuilder(w.unit.Contract),
+		Artifact: w.unit.ItemPath, Notes: notes(messages), Findings: w.unit.Chain.ForBuilder(w.unit.Contract),
 	}
-	if asked := demand(requests); asked != nil {
+	if asked := demand(messages); asked != nil {
 		job.Onto, job.Conflicts = asked.onto, asked.paths
 	}
 	if last := r.unlanded(state.Implementer, w.task.ID); last != nil && (last.Cause == CauseUpdate) == (cause == CauseUpdate) {

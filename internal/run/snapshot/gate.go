@@ -35,7 +35,7 @@ type Gate struct {
 	// Changed names the parts of the packet that differ from those approved.
 	Changed []string
 
-	now Parts // the packet as it is, if that was needed to weigh the approval
+	now Parts // the packet as it is, if that was needed to tell whether the approval holds
 }
 
 // Gate returns a gate of the run's profile, or nil.
@@ -60,17 +60,6 @@ func (s *Snapshot) WorkPhase() state.Phase {
 		return gate.ID.Phase()
 	}
 	return state.PhaseDone
-}
-
-// Before reports whether one working phase comes before another.
-func Before(a, b state.Phase) bool {
-	rank := func(p state.Phase) int {
-		if p == state.PhaseIntegrate {
-			p = state.PhaseImplement
-		}
-		return slices.Index([]state.Phase{state.PhaseSpec, state.PhasePlan, state.PhaseImplement, state.PhaseRelease, state.PhaseDone}, p)
-	}
-	return rank(a) >= 0 && rank(a) < rank(b)
 }
 
 // Reopens returns the phase to which a decision sends the run back, or "".
@@ -143,7 +132,7 @@ func (l *Loader) loadGate(ctx context.Context, s *Snapshot, id state.GateID) (Ga
 // changed, since the decision at the given index.
 func (l *Loader) age(ctx context.Context, s *Snapshot, gate *Gate, at int) error {
 	for _, d := range s.Decisions[at+1:] {
-		if to := Reopens(d.Decision); to != "" && d.Doubt == "" && !Before(gate.ID.Phase(), to) {
+		if to := Reopens(d.Decision); to != "" && d.Doubt == "" && !gate.ID.Phase().Before(to) {
 			gate.Status, gate.Why = Stale, fmt.Sprintf("%s sent the run back to %s", d.By, to)
 		}
 	}
@@ -152,11 +141,12 @@ func (l *Loader) age(ctx context.Context, s *Snapshot, gate *Gate, at int) error
 	}
 	var bound Parts
 	bound, gate.Seen = s.Bound(gate.ID)
-	var err error
-	if gate.now, err = l.Rebind(ctx, s, gate.ID); err != nil {
+	now, err := l.Rebind(ctx, s, gate.ID)
+	if err != nil {
 		return err
 	}
-	if gate.Changed = bound.Differences(gate.now); len(gate.Changed) > 0 {
+	gate.now, gate.Changed = now, bound.Differences(now)
+	if len(gate.Changed) > 0 {
 		gate.Status, gate.Why = Stale, describe(gate.Changed)+" changed since it was approved"
 	}
 	return nil

@@ -108,7 +108,7 @@ func (l *Loader) loadRecord(ctx context.Context, s *Snapshot) error {
 		return nil //nolint:nilerr // a malformed run is listed, not fatal
 	}
 	s.State, s.RawLog = st, raw[record.LogFile]
-	s.Decisions = l.weigh(ctx, log)
+	s.Decisions = l.markDoubts(ctx, log)
 	if problem := s.contradiction(); problem != "" {
 		*s = Snapshot{Run: s.Run, Files: s.Files, Problem: problem}
 	}

@@ -59,7 +59,7 @@ func (s *Snapshot) ChangedPaths(gate *Gate) (paths []string, code bool) {
 			paths = append(paths, strings.TrimPrefix(part, partPin))
 		case strings.HasPrefix(part, partGate):
 			for _, earlier := range s.Gates {
-				if earlier.ID < gate.ID {
+				if earlier.ID.Before(gate.ID) {
 					for _, name := range s.PacketFiles(earlier.ID) {
 						paths = append(paths, s.Run.Path(name))
 					}
@@ -80,17 +80,7 @@ func (g *Gate) RecordChanged() bool {
 
 // PacketFiles lists the run's files that belong to a gate's packet.
 func (s *Snapshot) PacketFiles(id state.GateID) []string {
-	return s.Names(func(name string) bool {
-		switch id {
-		case state.G0:
-			return name == BriefFile || name == SpecFile
-		case state.G1:
-			return name == PlanFile || name == AcceptanceFile || IsWorkItem(name) || name == BriefFile && s.State.Profile == state.Patch
-		case state.G2:
-			return IsReview(name) || name == VerificationFile
-		}
-		return name == ReleaseFile
-	})
+	return s.Matching(s.State.Profile.Stage(id).Packet...)
 }
 
 // Packet returns what an approval of a gate would bind now.

@@ -12,6 +12,7 @@ import (
 	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/format/lint"
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/format/surface"
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/record"
@@ -86,6 +87,28 @@ func (s *Snapshot) Names(match func(name string) bool) []string {
 	}
 	slices.Sort(names)
 	return names
+}
+
+// Matching lists the run's files that fit any pattern of the table of stages, sorted.
+func (s *Snapshot) Matching(patterns ...string) []string {
+	return s.Names(func(name string) bool { return state.Matches(name, patterns...) })
+}
+
+// Own narrows a pattern for every task's file to this task's own. It returns any
+// other pattern as it is, and so does a nil unit.
+func (u *Unit) Own(pattern string) string {
+	switch {
+	case u != nil && pattern == state.WorkItems:
+		return u.ItemPath
+	case u != nil && pattern == state.Reviews:
+		return u.ReviewPath
+	}
+	return pattern
+}
+
+// Covering returns the tasks whose surface covers a path.
+func (s *Snapshot) Covering(path string) []string {
+	return slices.DeleteFunc(s.TaskIDs(), func(id string) bool { return !surface.Surface(s.Units[id].Item.Surface).Covers(path) })
 }
 
 // IsWorkItem reports whether a file of a run is a work item.

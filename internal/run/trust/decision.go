@@ -4,26 +4,32 @@
 // do not.
 package trust
 
-import "github.com/stile/stile/internal/format/state"
+import (
+	"fmt"
+
+	"github.com/stile/stile/internal/format/state"
+)
 
 // Action is what a person did.
 type Action string
 
 // The actions.
 const (
-	Stage   Action = "stage"
-	Arm     Action = "arm"
-	Approve Action = "approve"
-	Decline Action = "decline"
-	Resolve Action = "resolve"
-	Pause   Action = "pause"
-	Resume  Action = "resume"
-	Close   Action = "close"
-	Reopen  Action = "reopen"
-	Edit    Action = "edit"
-	Revise  Action = "revise"
-	Update  Action = "update"
-	Land    Action = "land"
+	Stage    Action = "stage"
+	Arm      Action = "arm"
+	Approve  Action = "approve"
+	Decline  Action = "decline"
+	Resolve  Action = "resolve"
+	Pause    Action = "pause"
+	Resume   Action = "resume"
+	Close    Action = "close"
+	Reopen   Action = "reopen"
+	Edit     Action = "edit"
+	Revise   Action = "revise"
+	Tell     Action = "tell"
+	Withdraw Action = "withdraw"
+	Update   Action = "update"
+	Land     Action = "land"
 )
 
 // Decision is one line of the log. A zero field does not apply to the action.
@@ -54,6 +60,9 @@ type Decision struct {
 	Broken      []string          `json:"broken,omitempty"` // checks that fail since an update
 	LimitUSD    *float64          `json:"limit_usd,omitempty"`
 	JobLimit    int               `json:"job_limit,omitempty"`
+	Requests    []Request         `json:"requests,omitempty"`  // that this decision adds to the contract
+	Withdrawn   string            `json:"withdrawn,omitempty"` // the id of a request
+	Now         bool              `json:"now,omitempty"`       // the pause also ends the running jobs
 	Test        string            `json:"test,omitempty"`
 	Setup       string            `json:"setup,omitempty"`
 
@@ -72,4 +81,33 @@ type Decision struct {
 type Binding struct {
 	Packet string            `json:"packet"`
 	Bound  map[string]string `json:"bound,omitempty"`
+}
+
+// Comment is a person's words on some lines of the change. With no Path they
+// are about the change as a whole.
+type Comment struct {
+	Path string `json:"path,omitempty"`
+	Line int    `json:"line,omitempty"`
+	End  int    `json:"end,omitempty"` // the last line of a range
+	Text string `json:"text"`
+}
+
+// String gives the comment after its place, as in "a.go:3-5: text".
+func (c Comment) String() string {
+	switch {
+	case c.Path == "":
+		return c.Text
+	case c.End > c.Line:
+		return fmt.Sprintf("%s:%d-%d: %s", c.Path, c.Line, c.End, c.Text)
+	case c.Line > 0:
+		return fmt.Sprintf("%s:%d: %s", c.Path, c.Line, c.Text)
+	}
+	return c.Path + ": " + c.Text
+}
+
+// Request is a comment that has joined the contract as a judgment criterion.
+type Request struct {
+	ID string `json:"id"` // N1, N2, …
+	Comment
+	Tasks []string `json:"tasks,omitempty"` // that are to meet it; none means all
 }

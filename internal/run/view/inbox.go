@@ -59,6 +59,12 @@ func (v *Viewer) finish(rows []*row, today next.DayUse) []Run {
 	return runs
 }
 
+// Waits reports whether the run cannot go on without a person. One that is
+// ready to land has an item, but has nowhere left to go.
+func (r Run) Waits() bool {
+	return slices.ContainsFunc(r.Items, func(item Item) bool { return item.Kind != next.KindReady })
+}
+
 // Audience says whose inbox is wanted.
 type Audience struct {
 	All    bool

@@ -86,7 +86,7 @@ func (v *Viewer) Packet(ctx context.Context, s *snapshot.Snapshot, id state.Gate
 		return nil, err
 	}
 	p := &Packet{
-		Slug: s.Run.Slug, Title: s.Title(), Gate: id, Subject: next.Subject(id, s.State.Profile), Status: gate.Status, Why: gate.Why,
+		Slug: s.Run.Slug, Title: s.Title(), Gate: id, Subject: s.State.Profile.Stage(id).Subject, Status: gate.Status, Why: gate.Why,
 		By: s.State.Gates[id].By, Digest: parts.Digest(), Findings: findings(s, id), Definitions: Definitions(s), Documents: documents(s, id),
 		Open:    gate == s.Frontier() && gate.Status != snapshot.Declined && s.State.Phase != state.PhaseClosed && !s.State.Staged(),
 		LeftOut: v.leftOut(s, id),
@@ -145,7 +145,7 @@ func documents(s *snapshot.Snapshot, id state.GateID) []Document {
 func (v *Viewer) leftOut(s *snapshot.Snapshot, id state.GateID) []string {
 	var paths []string
 	for _, entry := range s.State.Budget.Ledger {
-		if entry.Job != "" && next.GateOf(entry.Role) == id && entry.Outcome != state.OutcomeConflict {
+		if entry.Job != "" && entry.Role.Stage().Gate == id && entry.Outcome != state.OutcomeConflict {
 			paths = append(paths, v.loader.Note(s, entry.Job).LeftOut...)
 		}
 	}

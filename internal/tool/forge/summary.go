@@ -10,7 +10,6 @@ import (
 	"github.com/stile/stile/internal/format/report"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/acceptance"
-	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/view"
 )
@@ -186,7 +185,7 @@ func evidence(p view.Proof) string {
 func decisions(s *snapshot.Snapshot) string {
 	lines := []string{"## Decisions", ""}
 	for _, gate := range s.Gates {
-		line := fmt.Sprintf("- %s, %s: %s", gate.ID, next.Subject(gate.ID, s.State.Profile), gate.Status)
+		line := fmt.Sprintf("- %s, %s: %s", gate.ID, s.State.Profile.Stage(gate.ID).Subject, gate.Status)
 		switch by := s.State.Gates[gate.ID].By; {
 		case gate.Why != "":
 			line += fmt.Sprintf(" (%s)", report.Inline(gate.Why))

@@ -34,7 +34,7 @@ func subAgentFormats() []subAgentFormat {
 func (f subAgentFormat) path(role state.Role) string { return f.dir + SubAgentName(role) + f.extension }
 
 func (f subAgentFormat) text(role state.Role) string {
-	description := fmt.Sprintf("Stile %s: %s. Brief must name run folder.", role, brief.Purpose(role))
+	description := fmt.Sprintf("Stile %s: %s. Brief must name run folder.", role, role.Part().Purpose)
 	if role == state.Implementer || role == state.Reviewer || role == state.Verifier {
 		description += " Brief must also carry acceptance contract: id SLUG/TASK, fingerprint, criteria."
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/stile/stile/internal/format/lint"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/record"
-	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/trust"
 )
 
@@ -163,27 +162,13 @@ func (t *transition) checkOrder() {
 		skipped("moves the run to %s", now.Phase)
 	}
 	for _, id := range now.Profile.Gates() {
-		if id > frontier && now.Gates[id].Approved && !was.Gates[id].Approved {
+		if frontier.Before(id) && now.Gates[id].Approved && !was.Gates[id].Approved {
 			skipped("approves %s", id)
 		}
 	}
 	for _, entry := range now.Budget.Ledger[min(len(was.Budget.Ledger), len(now.Budget.Ledger)):] {
-		if snapshot.Before(frontier.Phase(), phaseOf(entry.Role)) {
+		if frontier.Phase().Before(entry.Role.Stage().Phase) {
 			skipped("dispatches the %s", entry.Role)
 		}
-	}
-}
-
-// phaseOf returns the first phase in which a role works.
-func phaseOf(role state.Role) state.Phase {
-	switch role {
-	case state.Architect:
-		return state.PhasePlan
-	case state.Implementer, state.Reviewer, state.Verifier:
-		return state.PhaseImplement
-	case state.Ops:
-		return state.PhaseRelease
-	default:
-		return state.PhaseSpec
 	}
 }

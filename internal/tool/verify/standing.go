@@ -105,7 +105,7 @@ func (a *audit) checkProgress() {
 
 // overrun says how a state's phase lies beyond a gate that is not approved, or returns "".
 func overrun(st *state.State) string {
-	if !snapshot.Before(st.ResumePhase(), st.Phase) {
+	if !st.ResumePhase().Before(st.Phase) {
 		return ""
 	}
 	return fmt.Sprintf("the phase is %s although %s is not approved", st.Phase, st.Frontier())

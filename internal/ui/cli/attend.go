@@ -80,7 +80,7 @@ func (t *attendant) gate(ctx context.Context, store *record.Store, desk *decisio
 		choices = choices[1:]
 	}
 	// A run that has stopped at a gate it had passed goes back only when asked to.
-	if packet.Status == snapshot.Untrusted || snapshot.Before(s.WorkPhase(), s.State.Phase) {
+	if packet.Status == snapshot.Untrusted || s.WorkPhase().Before(s.State.Phase) {
 		choices = append(choices, "back to [w]ork")
 	}
 	for {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/record"
-	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/view"
 )
 
@@ -38,7 +37,7 @@ and never overwritten. While it has uncommitted changes, the run waits.`,
 			fmt.Fprintln(a.Out, dir)
 			then := "stile run " + run.Slug
 			// Past G2, only a person puts the run back to work.
-			if s, err := view.New(store).Readable(ctx, run.Slug); err == nil && snapshot.Before(state.PhaseImplement, s.State.Phase) {
+			if s, err := view.New(store).Readable(ctx, run.Slug); err == nil && state.PhaseImplement.Before(s.State.Phase) {
 				then = "stile resume " + run.Slug + " && " + then
 			}
 			printer(a.Err).Hint("commit there, then:", then)

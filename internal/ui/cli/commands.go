@@ -25,6 +25,8 @@ func (a *app) decideCommands() []*cobra.Command {
 		a.approveCommand(),
 		a.declineCommand(),
 		a.resolveCommand(),
+		a.tellCommand(),
+		a.withdrawCommand(),
 		a.editCommand(),
 		a.pauseCommand(),
 		a.resumeCommand(),

@@ -50,7 +50,7 @@ func (d *driver) drive(ctx context.Context, store *record.Store, slugs []string)
 		}
 	}
 	for d.moved = map[string]bool{}; ; {
-		outcomes, stopped, err := d.stint(ctx, store, slugs)
+		outcomes, stopped, err := d.runEngine(ctx, store, slugs)
 		if err != nil {
 			return err
 		}
@@ -78,8 +78,8 @@ func (d *driver) drive(ctx context.Context, store *record.Store, slugs []string)
 	}
 }
 
-// stint runs the engine once, and reports whether a signal stopped it.
-func (d *driver) stint(ctx context.Context, store *record.Store, slugs []string) (outcomes []engine.Outcome, stopped bool, err error) {
+// runEngine runs the engine once, and reports whether a signal stopped it.
+func (d *driver) runEngine(ctx context.Context, store *record.Store, slugs []string) (outcomes []engine.Outcome, stopped bool, err error) {
 	jobs := job.NewLocal(store.Repo)
 	defer jobs.Close()
 	err = d.withEngine(ctx, store, jobs, len(slugs) != 1, func(ctx context.Context, e *engine.Engine) (err error) {
@@ -142,7 +142,7 @@ func (d *driver) chooseRunner(store *record.Store, cause error) error {
 func (d *driver) consult(ctx context.Context, store *record.Store, outcomes []engine.Outcome) (moved bool, err error) {
 	viewer := view.New(store)
 	for _, outcome := range outcomes {
-		if outcome.Err != nil || outcome.State == nil || len(outcome.Step.Items) == 0 {
+		if outcome.Err != nil || outcome.State == nil || len(outcome.Step.Needs()) == 0 {
 			continue
 		}
 		s, err := viewer.Readable(ctx, outcome.Slug)
@@ -172,7 +172,7 @@ func (d *driver) conclude(ctx context.Context, store *record.Store, outcomes []e
 			failures = append(failures, fmt.Errorf("%s: %w", outcome.Slug, outcome.Err))
 			continue
 		}
-		if !named && !d.moved[outcome.Slug] && len(outcome.Step.Items) == 0 && outcome.Held == "" {
+		if !named && !d.moved[outcome.Slug] && len(outcome.Step.Needs()) == 0 && outcome.Held == "" {
 			continue
 		}
 		s, err := viewer.Find(ctx, outcome.Slug)
@@ -180,7 +180,7 @@ func (d *driver) conclude(ctx context.Context, store *record.Store, outcomes []e
 			return err
 		}
 		switch run := viewer.Summary(ctx, s); {
-		case len(run.Items) > 0:
+		case run.Waits():
 			waiting = append(waiting, run)
 		case run.Phase == state.PhaseDone:
 			d.printDone(run)

@@ -35,7 +35,9 @@ func (a *app) reviseCommand() *cobra.Command {
 		Short: "Send a run back to its spec, plan or implementation",
 		Long: `Send a run back, at any point before it has landed. The note reaches the role of
 that phase, and its gate and the later ones go stale. A task whose work item and
-criteria come through unchanged stays complete, and is not paid for again.`,
+criteria come through unchanged stays complete, and is not paid for again. Jobs
+that the note makes pointless are ended, and their files are kept. With --to implement
+the note becomes a request, which builders and judges hold from then on.`,
 		Example: `  stile revise slugify --to spec --note "R2: keep digits as they are"
   stile revise slugify --to implement --task 02-cli --note "rename the flag to --max"`,
 		Args: needs(1, 1), ValidArgsFunction: completeSlug,
@@ -47,9 +49,10 @@ criteria come through unchanged stays complete, and is not paid for again.`,
 			if s, err = desk.Revise(ctx, r); err != nil {
 				return nil, "", err
 			}
-			switch done = "sent back to " + to; {
+			done = "sent back to " + to
+			switch {
 			case r.To == state.PhaseImplement:
-				done += recipients(s)
+				done += recipients(s) + madeRequests(s)
 			case r.To == state.PhasePlan && s.State.Profile == state.Patch:
 				done += noArchitect
 			}

@@ -49,7 +49,7 @@ func (d *driver) rehearse(ctx context.Context, store *record.Store, slugs []stri
 		}
 		me := viewer.Me(ctx)
 		me.All = me.All || d.options.All
-		for _, run := range slices.DeleteFunc(runs, func(r view.Run) bool { return r.Phase.Terminal() && len(r.Items) == 0 || !me.Owns(r) }) {
+		for _, run := range slices.DeleteFunc(runs, func(r view.Run) bool { return r.Phase.Terminal() && !r.Waits() || !me.Owns(r) }) {
 			slugs = append(slugs, run.Slug)
 		}
 	}

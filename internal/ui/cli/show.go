@@ -92,12 +92,12 @@ func (a *app) showRun(run view.Run, s *snapshot.Snapshot, alive bool) {
 	if len(run.Items) > 0 {
 		fmt.Fprintln(a.Out)
 	}
-	for _, item := range run.Items {
-		out.Hint("next:", item.Next)
+	label := "to merge it:"
+	if run.Waits() {
+		label = "next:"
 	}
-	if len(run.Items) == 0 && run.Phase == state.PhaseDone && !run.Landed {
-		fmt.Fprintln(a.Out)
-		out.Hint("to merge it:", "stile land "+run.Slug)
+	for _, item := range run.Items {
+		out.Hint(label, item.Next)
 	}
 }
 

@@ -81,7 +81,7 @@ func (a *app) deciding(do func(ctx context.Context, desk *decision.Desk, args []
 func (a *app) printNext(ctx context.Context, store *record.Store, s *snapshot.Snapshot) {
 	out, run := printer(a.Out), view.New(store).Summary(ctx, s)
 	switch {
-	case len(run.Items) > 0:
+	case run.Waits():
 		out.Say("%s", run.Items[0].Summary)
 		out.Moves("", run.Items[0])
 	case run.Phase == state.PhaseDone:

@@ -16,7 +16,7 @@ import (
 	"github.com/stile/stile/internal/ui/terminal"
 )
 
-func (a *app) choreCommands() []*cobra.Command {
+func (a *app) upkeepCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.metricsCommand(),
 		a.sweepCommand(state.Historian, &cobra.Command{

@@ -135,7 +135,7 @@ func (p part) attend(ctx context.Context, desk *decision.Desk, viewer *view.View
 		return false, err
 	}
 	run := viewer.Summary(ctx, s)
-	if len(run.Items) == 0 {
+	if !run.Waits() {
 		if p.stop != "" || run.Phase != state.PhaseDone {
 			return false, fmt.Errorf("it is held: %s", run.Why)
 		}

@@ -15,7 +15,7 @@ import (
 // these lets work past a gate or raises what it may spend.
 func NeedsApprover(d trust.Decision) bool {
 	switch d.Action {
-	case trust.Approve, trust.Decline, trust.Resolve, trust.Revise, trust.Close, trust.Reopen:
+	case trust.Approve, trust.Decline, trust.Resolve, trust.Revise, trust.Tell, trust.Withdraw, trust.Close, trust.Reopen:
 		return true
 	case trust.Resume:
 		return d.Gate != "" || d.LimitUSD != nil || d.JobLimit != 0
@@ -23,10 +23,10 @@ func NeedsApprover(d trust.Decision) bool {
 	return false
 }
 
-// weigh says of each line whether it counts. One that today's approvers do not
+// markDoubts says of each line whether it counts. One that today's approvers do not
 // allow still counts if those of the commit it names did: removing an approver
 // does not void what they signed.
-func (l *Loader) weigh(ctx context.Context, log trust.Log) []Decision {
+func (l *Loader) markDoubts(ctx context.Context, log trust.Log) []Decision {
 	today := trust.Approvers(l.Store.Manifest.Approvers)
 	decisions := make([]Decision, len(log))
 	for i, line := range log {

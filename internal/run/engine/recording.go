@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/format/evidence"
@@ -20,6 +21,7 @@ import (
 	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/text/words"
 	"github.com/stile/stile/terse"
 )
 
@@ -30,60 +32,58 @@ const (
 	maxLeftOut = 50
 )
 
-// landing is one attempt to record a finished job on one tip of its run. It
+// recording is one attempt to record a finished job on one tip of its run. It
 // follows from the two alone, so after a lost race or a crash it is simply made again.
-type landing struct {
+type recording struct {
 	*Engine
 	s      *snapshot.Snapshot
 	result job.Result
 	harvest
 
 	change record.Change
-	entry  *state.Entry // within change.State
-	task   *state.Task  // likewise; nil if the job has none
+	entry  *state.Entry  // within change.State
+	task   *state.Task   // likewise; nil if the job has none
+	round  *agc.Response // what a review came to
 	note   snapshot.JobNote
 }
 
-// settle waits for a job and lands it: its files and its ledger entry, in one commit.
-func (e *Engine) settle(ctx context.Context, slug, id string) finish {
+// awaitJob waits for a job and records it: its files and its ledger entry, in one commit.
+func (e *Engine) awaitJob(ctx context.Context, slug, id string) finish {
 	result, lost, err := e.wait(ctx, id)
 	if err != nil {
 		return finish{err: err}
 	}
 	for {
-		entry, err := e.land(ctx, slug, result, lost)
+		entry, err := e.recordJob(ctx, slug, result, lost)
 		if !errors.Is(err, record.ErrMoved) {
 			return finish{entry: entry, limited: result.Fault == runner.FaultRateLimit, err: err}
 		}
 	}
 }
 
-func (e *Engine) land(ctx context.Context, slug string, result job.Result, lost bool) (state.Entry, error) {
+func (e *Engine) recordJob(ctx context.Context, slug string, result job.Result, lost bool) (state.Entry, error) {
 	writing := context.WithoutCancel(ctx)
 	s, err := e.load(writing, slug)
 	if err != nil {
 		return state.Entry{}, err
 	}
 	if s.Problem != "" {
-		return state.Entry{}, fault.Usagef("job %s has finished, and lands once this is mended: %s", result.ID, s.Problem)
+		return state.Entry{}, fault.Usagef("job %s has finished, and is recorded once this is mended: %s", result.ID, s.Problem)
 	}
 	st := s.State.Clone()
 	at := slices.IndexFunc(st.Budget.Ledger, func(entry state.Entry) bool { return entry.Job == result.ID && entry.Open() })
 	if at < 0 {
 		return state.Entry{}, nil
 	}
-	l := &landing{Engine: e, s: s, result: result, change: record.Change{State: st}, entry: &st.Budget.Ledger[at]}
+	l := &recording{Engine: e, s: s, result: result, change: record.Change{State: st}, entry: &st.Budget.Ledger[at]}
 	l.task, l.note = st.Task(l.entry.Task), e.loader.Load().Note(s, result.ID)
-	if l.task != nil && l.task.Status == state.TaskDispatched {
-		l.task.Status = state.TaskInProgress
-	}
 	if lost {
 		l.end(state.OutcomeLost, "the engine stopped before the job ended")
-	} else if err := l.weigh(ctx); err != nil {
+	} else if err := l.assess(ctx); err != nil {
 		return state.Entry{}, err
 	}
-	if l.task != nil && l.task.Status == state.TaskInProgress && l.task.ReviewRounds == 0 && !result.Started {
-		l.task.Status = state.TaskPending
+	if l.task != nil {
+		l.task.Status = next.TaskStatus(*l.task, s.Units[l.task.ID], next.TaskEvent{Job: l.entry, Started: result.Started, Round: l.round})
 	}
 	l.meter()
 	if err := l.keepNote(); err != nil {
@@ -96,8 +96,8 @@ func (e *Engine) land(ctx context.Context, slug string, result job.Result, lost 
 	return *l.entry, nil
 }
 
-// weigh decides the job's outcome, and what of it lands.
-func (l *landing) weigh(ctx context.Context) (err error) {
+// assess decides the job's outcome, and what of it lands.
+func (l *recording) assess(ctx context.Context) (err error) {
 	switch result := l.result; result.Status {
 	case job.OK:
 	case job.HostFault:
@@ -115,7 +115,7 @@ func (l *landing) weigh(ctx context.Context) (err error) {
 	if l.entry.Task != "" && (l.task == nil || l.s.Units[l.entry.Task] == nil) {
 		return l.stop(state.OutcomeCancelled, "the task is no longer in the plan")
 	}
-	if l.harvest, err = l.reap(context.WithoutCancel(ctx), l.s, l.entry.Role, l.entry.Task, l.result); err != nil {
+	if l.harvest, err = l.sortFiles(context.WithoutCancel(ctx), l.s, l.entry.Role, l.entry.Task, l.result); err != nil {
 		return err
 	}
 	l.note.LeftOut, l.note.Findings = l.leftOut, l.repaired
@@ -125,18 +125,18 @@ func (l *landing) weigh(ctx context.Context) (err error) {
 	}
 	switch l.entry.Role {
 	case state.Implementer:
-		return l.weighBuild(ctx)
+		return l.assessBuild(ctx)
 	case state.Reviewer:
-		return l.weighReview(ctx)
+		return l.assessReview(ctx)
 	}
-	return l.weighArtifact()
+	return l.assessArtifact()
 }
 
-// weighArtifact lands what a producer wrote, well-formed or not: the findings
+// assessArtifact lands what a producer wrote, well-formed or not: the findings
 // on it then bounce it, with the file there for the role or a person to mend.
-func (l *landing) weighArtifact() error {
+func (l *recording) assessArtifact() error {
 	l.change.Entries = l.taken
-	name := owed(l.entry.Role, nil)
+	name := l.entry.Role.Part().Owes
 	wrote := slices.ContainsFunc(l.taken, func(e git.Entry) bool { return !strings.HasPrefix(e.Path, l.s.Run.Path(snapshot.EvidenceDir)) })
 	at := slices.IndexFunc(l.taken, func(e git.Entry) bool { return e.Path == l.s.Run.Path(name) })
 	if l.entry.Role == state.Verifier && at >= 0 {
@@ -161,7 +161,7 @@ func (l *landing) weighArtifact() error {
 }
 
 // escalates ends the job as escalated if its return asks for a person.
-func (l *landing) escalates() bool {
+func (l *recording) escalates() bool {
 	ret := brief.ParseReturn(l.result.Text)
 	if ret.Escalates() {
 		l.end(state.OutcomeEscalated, cmp.Or(ret.Open, ret.Verdict))
@@ -169,21 +169,17 @@ func (l *landing) escalates() bool {
 	return ret.Escalates()
 }
 
-func (l *landing) end(outcome state.Outcome, note string) {
-	note = report.Line(note)
-	if runes := []rune(note); len(runes) > maxNote {
-		note = string(runes[:maxNote-1]) + "…"
-	}
-	l.entry.Outcome, l.entry.Note = outcome, note
+func (l *recording) end(outcome state.Outcome, note string) {
+	l.entry.Outcome, l.entry.Note = outcome, words.Clip(report.Line(note), maxNote)
 }
 
 // stop is end for a function that returns an error.
-func (l *landing) stop(outcome state.Outcome, note string) error {
+func (l *recording) stop(outcome state.Outcome, note string) error {
 	l.end(outcome, note)
 	return nil
 }
 
-func (l *landing) keepNote() error {
+func (l *recording) keepNote() error {
 	if more := len(l.note.LeftOut) - maxLeftOut; more > 0 {
 		l.note.LeftOut = append(l.note.LeftOut[:maxLeftOut:maxLeftOut], fmt.Sprintf("and %d more", more))
 	}
@@ -196,7 +192,7 @@ func (l *landing) keepNote() error {
 	return putNote(&l.change, l.s, l.note)
 }
 
-func (l *landing) subject() state.Subject {
+func (l *recording) subject() state.Subject {
 	e := l.entry
 	subject := state.Subject{
 		Verb: state.VerbMetered, Jobs: []state.Job{{Role: e.Role, Task: e.Task, Round: e.Round}},
@@ -212,7 +208,7 @@ func (l *landing) subject() state.Subject {
 }
 
 // remark says what a person watching should know beyond the outcome.
-func (l *landing) remark() string {
+func (l *recording) remark() string {
 	var parts []string
 	if l.entry.Note != "" {
 		parts = append(parts, l.entry.Note)

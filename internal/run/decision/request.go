@@ -1,0 +1,107 @@
+package decision
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/run/next"
+	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/run/trust"
+)
+
+// ParseComment reads PATH:LINE:TEXT, where LINE may be a range such as 3-5.
+func ParseComment(text string) (trust.Comment, error) {
+	m := regexp.MustCompile(`(?s)^(.+?):(\d{1,9})(?:-(\d{1,9}))?:(.*)$`).FindStringSubmatch(text)
+	if m == nil {
+		return trust.Comment{}, fault.Usagef("--comment takes PATH:LINE:TEXT, as in 'page.go:12:check the bound first', not %q", text)
+	}
+	comment := trust.Comment{Path: m[1], Text: m[4]}
+	comment.Line, _ = strconv.Atoi(m[2])
+	comment.End, _ = strconv.Atoi(m[3])
+	return comment, nil
+}
+
+// request adds a person's words to the contract, and sends them to the chosen
+// tasks, or else to those that they name.
+func (w *draft) request(ctx context.Context, reason string, comments []trust.Comment, chosen []string) error {
+	r, err := w.router(ctx, w.s, chosen)
+	if err != nil {
+		return err
+	}
+	comments = slices.Clone(comments)
+	for i := range comments {
+		if err := w.placeComment(&comments[i], r.changed); err != nil {
+			return err
+		}
+	}
+	w.line.Requests, w.line.Tasks = r.requests(reason, comments)
+	var lines []string
+	for _, request := range w.line.Requests {
+		lines = append(lines, request.String())
+	}
+	w.line.Note = strings.Join(lines, "\n")
+	return nil
+}
+
+// placeComment tidies a comment, and refuses one that is on no line of the run's
+// code. A line that the run has deleted is numbered as in the base, so in a
+// changed file any number is taken.
+func (w *draft) placeComment(c *trust.Comment, changed []git.Entry) error {
+	c.Path, c.Text = path.Clean(filepath.ToSlash(c.Path)), strings.TrimSpace(c.Text)
+	var paths []string
+	for _, file := range changed {
+		paths = append(paths, file.Path)
+	}
+	content, missing := w.store.Repo.ReadFile(w.s.Run.Commit, c.Path)
+	switch lines := bytes.Count(content, []byte("\n")) + 1; {
+	case c.Text == "":
+		return fault.Usagef("the comment on %s has no text", c.Path)
+	case c.Line < 1 || c.End != 0 && c.End < c.Line:
+		return fault.Usagef("the comment on %s needs a line from 1 up, or a range from its first line to its last", c.Path)
+	case slices.Contains(paths, c.Path):
+	case missing != nil:
+		return fault.Usagef("%s has no file %q to comment on%s; give its path from the top of the repository", w.s.Run.Slug, c.Path, fault.Suggest(c.Path, paths))
+	case c.Line > lines:
+		return fault.Usagef("%s has no line %d", c.Path, c.Line)
+	}
+	return nil
+}
+
+// Message is what a person tells a run while it works.
+type Message struct {
+	Slug, Text string
+	Tasks      []string // as in [Refusal]
+}
+
+// Tell makes a request now. The engine ends the jobs that it concerns, and they
+// continue from their files with the note. A pause stays as it is.
+func (d *Desk) Tell(ctx context.Context, m Message) (*snapshot.Snapshot, error) {
+	if err := required("tell", &m.Text); err != nil {
+		return nil, err
+	}
+	return d.decide(ctx, m.Slug, trust.Tell, func(w *draft) error {
+		if err := w.allows(next.Move{}); err != nil {
+			return err
+		}
+		w.line.To, w.subject.Verb = string(w.s.WorkPhase()), state.VerbTold
+		return w.request(ctx, m.Text, nil, m.Tasks)
+	})
+}
+
+// Withdraw takes a request out of the contract. What was built for it stays.
+func (d *Desk) Withdraw(ctx context.Context, slug, id string) (*snapshot.Snapshot, error) {
+	id = strings.ToUpper(id)
+	return d.decide(ctx, slug, trust.Withdraw, func(w *draft) error {
+		w.line.Withdrawn, w.subject = id, state.Subject{Verb: state.VerbWithdrew, Request: id}
+		return w.allows(next.Move{Request: id})
+	})
+}
