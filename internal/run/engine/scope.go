@@ -1,12 +1,12 @@
 package engine
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/format/surface"
+	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
@@ -45,7 +45,7 @@ func (sc scope) takes(change git.Entry) bool {
 	case sc.role == state.Implementer:
 		return sc.unit != nil && surface.Surface(sc.unit.Item.Surface).Covers(change.Path) || slices.Contains(sc.conflicts, change.Path)
 	case sc.role == state.Verifier:
-		return change.ID != "" && isTest(change.Path) && !sc.existed(change.Path)
+		return change.ID != "" && testrun.KindOf(change.Path).OfTests() && !sc.existed(change.Path)
 	}
 	return false
 }
@@ -76,17 +76,4 @@ func scopeText(s *snapshot.Snapshot, role state.Role, task string) []string {
 		text = append(text, s.Run.Path(folder))
 	}
 	return append(text, s.Run.Path(snapshot.EvidenceDir))
-}
-
-// isTest reports whether a path is a test by the conventions of common languages.
-func isTest(file string) bool {
-	dir, name := path.Split(file)
-	for folder := range strings.SplitSeq(strings.ToLower(dir), "/") {
-		if slices.Contains([]string{"test", "tests", "__tests__", "spec", "testdata", "e2e"}, folder) {
-			return true
-		}
-	}
-	stem := strings.TrimSuffix(name, path.Ext(name))
-	return strings.HasPrefix(stem, "test_") || slices.ContainsFunc([]string{"_test", "-test", ".test", "_spec", ".spec", "Test", "Tests"},
-		func(suffix string) bool { return strings.HasSuffix(stem, suffix) })
 }
