@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,8 +21,14 @@ import (
 const insideVar = "STILE_AGENTTEST_INSIDE"
 
 // Each calls [Run] in a parallel subtest for each program of [Names].
-func Each(t *testing.T, test func(*testing.T, *Agent)) {
+func Each(t *testing.T, test func(*testing.T, *Agent)) { Only(t, Names(), test) }
+
+// Only is [Each] for those of the programs that are named.
+func Only(t *testing.T, names []string, test func(*testing.T, *Agent)) {
 	for _, name := range Names() {
+		if !slices.Contains(names, name) {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			Run(t, name, test)

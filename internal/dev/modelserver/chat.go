@@ -32,6 +32,8 @@ func (chat) parse(body []byte) (Request, error) {
 			req.System += text + "\n"
 		case "user":
 			req.Prompt += text + "\n"
+		case "assistant":
+			req.Said += text + "\n"
 		case "tool":
 			req.Results = append(req.Results, text)
 		}

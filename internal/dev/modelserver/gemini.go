@@ -37,6 +37,8 @@ func (gemini) parse(body []byte) (Request, error) {
 				req.Results = append(req.Results, result.Response.Output+result.Response.Error)
 			} else if turn.Role == "user" {
 				req.Prompt += part.Text + "\n"
+			} else {
+				req.Said += part.Text + "\n"
 			}
 		}
 	}

@@ -27,12 +27,13 @@ func (messages) parse(body []byte) (Request, error) {
 		req.Tools = append(req.Tools, tool.Name)
 	}
 	for _, message := range wire.Messages {
-		if message.Role == "assistant" {
-			continue
-		}
 		var text content
 		if err := json.Unmarshal(message.Content, &text); err != nil {
 			return Request{}, err
+		}
+		if message.Role == "assistant" {
+			req.Said += string(text) + "\n"
+			continue
 		}
 		req.Prompt += string(text) + "\n"
 		var blocks []struct {

@@ -53,7 +53,9 @@ func (responses) parse(body []byte) (Request, error) {
 			req.Results = append(req.Results, string(item.Output))
 		case item.Role == "developer":
 			req.System += "\n" + string(item.Content)
-		case item.Role != "assistant":
+		case item.Role == "assistant":
+			req.Said += string(item.Content) + "\n"
+		default:
 			req.Prompt += string(item.Content) + "\n"
 		}
 	}

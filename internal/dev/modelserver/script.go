@@ -7,6 +7,7 @@ type Script func(Request) Reply
 type Reply struct {
 	Text   string // the message, or the words of a refusal
 	Status int    // an HTTP status to refuse with; zero answers
+	Cut    bool   // the connection is lost before the reply's last two events
 
 	call func(toolbox) toolCall
 }

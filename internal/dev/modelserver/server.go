@@ -32,6 +32,7 @@ type Request struct {
 	Model  string
 	System string   // the program's own instructions
 	Prompt string   // all that the user's side has said, tool results apart
+	Said   string   // all that the model has said, tool calls apart
 	Tools  []string // the names of the tools on offer
 	// Results holds the output of each tool call so far in this conversation,
 	// so its length tells a script how far it has come.
@@ -119,7 +120,16 @@ func (s *Server) handle(api api) http.HandlerFunc {
 			return
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
-		api.reply(w, id, req, reply)
+		var stream strings.Builder
+		api.reply(&stream, id, req, reply)
+		if !reply.Cut {
+			fmt.Fprint(w, &stream)
+			return
+		}
+		events := strings.SplitAfter(stream.String(), "\n\n")
+		fmt.Fprint(w, strings.Join(events[:max(len(events)-3, 0)], ""))
+		_ = http.NewResponseController(w).Flush()
+		panic(http.ErrAbortHandler)
 	}
 }
 

@@ -2,6 +2,8 @@ package runner
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
 	"path/filepath"
 	"strings"
 	"time"
@@ -10,15 +12,16 @@ import (
 // claude drives Claude Code.
 type claude struct {
 	lastMessage string // a message comes as one event per block, each with its usage
+	category    string // of the last error that the program put in the model's place
 }
 
-func (*claude) prepare(req Request) (argv, env []string, err error) {
+func (*claude) prepare(_ context.Context, req Request) (invocation, error) {
 	if strings.Contains(filepath.ToSlash(req.Dir), "/.git/") {
-		return nil, nil, unfitError("it edits no file below a .git folder, and the workspace is " + req.Dir)
+		return invocation{}, unfitError("it edits no file below a .git folder, and the workspace is " + req.Dir)
 	}
 	// acceptEdits allows the file tools inside the workspace only; naming them
 	// in --allowedTools would allow them everywhere.
-	argv = withModel(req, "claude", "--print", "--output-format=stream-json", "--verbose", "--permission-mode=acceptEdits")
+	argv := withModel(req, "claude", "--print", "--input-format=stream-json", "--output-format=stream-json", "--verbose", "--permission-mode=acceptEdits")
 	tools := "Read,Grep,Glob,Edit,Write"
 	if runsCommands(req.Role) {
 		tools += ",Bash"
@@ -31,7 +34,30 @@ func (*claude) prepare(req Request) (argv, env []string, err error) {
 	if req.MaxUSD > 0 {
 		argv = append(argv, "--max-budget-usd="+formatUSD(req.MaxUSD))
 	}
-	return argv, []string{"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1"}, nil
+	if req.Resume != nil {
+		argv = append(argv, "--resume="+req.Resume.Session)
+	}
+	// Claude Code attaches any file that the last block of a message names as
+	// @path, inside the workspace or not. A brief quotes untrusted text, so it
+	// must not be the last block.
+	prompt, err := json.Marshal(req.prompt())
+	message := `{"type":"user","parent_tool_use_id":null,"message":{"role":"user","content":[` +
+		`{"type":"text","text":` + string(prompt) + `},{"type":"text","text":"Begin."}]}}` + "\n"
+	return invocation{argv: argv, env: []string{"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1"}, stdin: strings.NewReader(message)}, err
+}
+
+func (*claude) savedUsage(req Request, session string) (total Usage, found bool) {
+	type saved struct {
+		Type   string       `json:"type"`
+		Cost   *float64     `json:"totalCostUSD"`
+		Models claudeModels `json:"modelUsage"`
+	}
+	for s := range records[saved](req.home("CLAUDE_CONFIG_DIR", ".claude"), "projects/*/"+session+".jsonl") {
+		if s.Type == "cost-state" {
+			total, found = s.Models.total().costing(s.Cost), true
+		}
+	}
+	return total, found
 }
 
 type claudeEvent struct {
@@ -49,14 +75,37 @@ type claudeEvent struct {
 	IsError     bool     `json:"is_error"`
 	Errors      []string `json:"errors"`
 
-	Result     string   `json:"result"`
-	Cost       *float64 `json:"total_cost_usd"`
-	ModelUsage map[string]struct {
-		In         int64 `json:"inputTokens"`
-		CacheRead  int64 `json:"cacheReadInputTokens"`
-		CacheWrite int64 `json:"cacheCreationInputTokens"`
-		Out        int64 `json:"outputTokens"`
-	} `json:"modelUsage"`
+	Result     string       `json:"result"`
+	Cost       *float64     `json:"total_cost_usd"`
+	ModelUsage claudeModels `json:"modelUsage"`
+}
+
+// claudeModels is a session's usage by model. No other figure counts sub-agents.
+type claudeModels map[string]struct {
+	In         int64 `json:"inputTokens"`
+	CacheRead  int64 `json:"cacheReadInputTokens"`
+	CacheWrite int64 `json:"cacheCreationInputTokens"`
+	Out        int64 `json:"outputTokens"`
+}
+
+func (m claudeModels) total() (total Usage) {
+	for _, u := range m {
+		total = total.Add(tokens(u.In+u.CacheRead+u.CacheWrite, u.CacheRead, u.Out))
+	}
+	return total
+}
+
+// claudeFault classifies the category that Claude Code gives an error.
+func claudeFault(category string) Fault {
+	switch category {
+	case "authentication_failed", "oauth_org_not_allowed", "billing_error", "cloud_credential_error":
+		return FaultLogin
+	case "rate_limit":
+		return FaultRateLimit
+	case "server_error", "overloaded", "model_not_found":
+		return FaultOther
+	}
+	return ""
 }
 
 type claudeMessage struct {
@@ -85,9 +134,14 @@ func (c *claude) stdout(t *transcript, line []byte) {
 		t.session, t.model = e.Session, e.Model
 	case e.Type == "system" && e.Subtype == "api_retry":
 		wait := time.Duration(e.RetryDelay * float64(time.Millisecond))
-		t.refused(apiFailure(e.RetryStatus, "request failed: "+e.Error).ofHost(), wait)
-	case e.Type == "assistant" && e.Error == "": // with an error, the program speaks and not the model
-		c.message(t, e)
+		t.refused(apiFailure(e.RetryStatus, "request failed: "+e.Error).as(claudeFault(e.Error)).ofHost(), wait)
+	case e.Type == "assistant":
+		if e.Parent == "" {
+			c.category = e.Error
+		}
+		if e.Error == "" { // with an error, the program speaks and not the model
+			c.message(t, e)
+		}
 	case e.Type == "user":
 		for _, block := range e.Message.Content {
 			if block.IsError {
@@ -117,18 +171,13 @@ func (c *claude) message(t *transcript, e claudeEvent) {
 	}
 }
 
-// result takes a closing event. There may be several, each with the total so
-// far. Only modelUsage counts sub-agents.
-func (*claude) result(t *transcript, e claudeEvent) {
-	var total Usage
-	for _, u := range e.ModelUsage {
-		total = total.Add(tokens(u.In+u.CacheRead+u.CacheWrite, u.CacheRead, u.Out))
-	}
-	if total.Known {
-		t.used(total.costing(e.Cost))
+// result takes a closing event. There may be several, each with the session's total.
+func (c *claude) result(t *transcript, e claudeEvent) {
+	if total := e.ModelUsage.total(); total.Known {
+		t.sessionUsed(total.costing(e.Cost))
 	}
 	if e.IsError {
-		t.failed(apiFailure(e.APIStatus, cmp.Or(strings.Join(e.Errors, "; "), e.Result, e.Subtype)))
+		t.failed(apiFailure(e.APIStatus, cmp.Or(strings.Join(e.Errors, "; "), e.Result, e.Subtype)).as(claudeFault(c.category)))
 	} else if e.Result != "" {
 		t.text.reset()
 		t.text.add(e.Result)

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"strings"
 )
@@ -11,15 +12,40 @@ type codex struct{}
 
 // prepare gives every role the shell, since Codex reads files with it, and
 // none sub-agents, whose tokens Codex leaves out of its usage.
-func (*codex) prepare(req Request) (argv, env []string, err error) {
+func (*codex) prepare(_ context.Context, req Request) (invocation, error) {
 	// Mapping root into a new user namespace takes a capability that Stile's sandbox drops.
 	if req.Sandbox.Confines() && os.Geteuid() == 0 {
-		return nil, nil, unfitError("as root, its own sandbox cannot start inside Stile's; run Stile as another user")
+		return invocation{}, unfitError("as root, its own sandbox cannot start inside Stile's; run Stile as another user")
 	}
-	argv = withModel(req, "codex", "exec", "--json", "--sandbox=workspace-write",
+	argv := withModel(req, "codex", "exec", "--json", "--sandbox=workspace-write",
 		"-c", `approval_policy="never"`, "-c", `web_search="disabled"`,
 		"-c", "agents.enabled=false")
-	return append(argv, "-"), nil, nil
+	if req.Resume != nil { // after the flags, some of which "resume" does not take
+		argv = append(argv, "resume", req.Resume.Session)
+	}
+	return invocation{argv: append(argv, "-"), stdin: strings.NewReader(req.prompt())}, nil
+}
+
+func (*codex) savedUsage(req Request, session string) (total Usage, found bool) {
+	type saved struct {
+		Payload struct {
+			Info struct {
+				Total *codexUsage `json:"total_token_usage"`
+			} `json:"info"`
+		} `json:"payload"`
+	}
+	for s := range records[saved](req.home("CODEX_HOME", ".codex"), "sessions/*/*/*/rollout-*-"+session+".jsonl") {
+		if u := s.Payload.Info.Total; u != nil {
+			total, found = tokens(u.In, u.Cached, u.Out), true
+		}
+	}
+	return total, found
+}
+
+type codexUsage struct {
+	In     int64 `json:"input_tokens"`
+	Cached int64 `json:"cached_input_tokens"`
+	Out    int64 `json:"output_tokens"`
 }
 
 type codexEvent struct {
@@ -29,12 +55,8 @@ type codexEvent struct {
 	Error   struct {
 		Message string `json:"message"`
 	} `json:"error"`
-	Item  codexItem `json:"item"`
-	Usage struct {
-		In     int64 `json:"input_tokens"`
-		Cached int64 `json:"cached_input_tokens"`
-		Out    int64 `json:"output_tokens"`
-	} `json:"usage"`
+	Item  codexItem  `json:"item"`
+	Usage codexUsage `json:"usage"`
 }
 
 type codexItem struct {
@@ -63,16 +85,29 @@ func (c *codex) stdout(t *transcript, line []byte) {
 	case "item.completed":
 		c.completed(t, e.Item)
 	case "turn.completed":
-		t.used(t.usage.Add(tokens(e.Usage.In, e.Usage.Cached, e.Usage.Out)))
+		t.sessionUsed(tokens(e.Usage.In, e.Usage.Cached, e.Usage.Out))
 	case "error":
-		if strings.HasPrefix(e.Message, "Reconnecting") {
-			_, cause, _ := strings.Cut(e.Message, " (")
-			t.refused(apiFailure(0, cmp.Or(strings.TrimSuffix(cause, ")"), e.Message)).ofHost(), 0)
-		} else {
-			t.failed(apiFailure(0, e.Message))
-		}
+		c.problem(t, e.Message)
 	case "turn.failed":
 		t.failed(apiFailure(0, e.Error.Message))
+	}
+}
+
+// problem takes an error event, which may only announce a retry.
+func (*codex) problem(t *transcript, message string) {
+	retry, ok := strings.CutPrefix(message, "Reconnecting... ")
+	if !ok {
+		t.failed(apiFailure(0, message))
+		return
+	}
+	count, cause, _ := strings.Cut(retry, " (")
+	f := apiFailure(0, cmp.Or(strings.TrimSuffix(cause, ")"), message)).ofHost()
+	// Retries counted as in "2/5" take seconds, and only after the last does Codex
+	// give up WebSockets for HTTPS. Waiting for the network has no end.
+	if strings.Contains(count, "/") {
+		t.retrying(f)
+	} else {
+		t.refused(f, 0)
 	}
 }
 

@@ -2,7 +2,9 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"strconv"
+	"strings"
 )
 
 // exitHostFault is EX_TEMPFAIL of sysexits.h.
@@ -11,9 +13,13 @@ const exitHostFault = 75
 // command runs a user's own agent: brief on stdin, return on stdout.
 type command struct{ usage usageFile }
 
-func (c *command) prepare(req Request) (argv, env []string, err error) {
+func (c *command) prepare(_ context.Context, req Request) (invocation, error) {
+	if req.Resume != nil {
+		return invocation{}, errSessionGone
+	}
+	var err error
 	if c.usage, err = newUsageFile(req); err != nil {
-		return nil, nil, err
+		return invocation{}, err
 	}
 	// Each is set even when empty, so that none is inherited from an outer job.
 	var usd, tokens string
@@ -23,10 +29,10 @@ func (c *command) prepare(req Request) (argv, env []string, err error) {
 	if req.MaxTokens > 0 {
 		tokens = strconv.Itoa(req.MaxTokens)
 	}
-	return req.Command, []string{
+	return invocation{argv: req.Command, stdin: strings.NewReader(req.Brief), env: []string{
 		"STILE_USAGE_FILE=" + string(c.usage), "STILE_ROLE=" + string(req.Role),
 		"STILE_MODEL=" + req.Model, "STILE_MAX_USD=" + usd, "STILE_MAX_TOKENS=" + tokens,
-	}, nil
+	}}, nil
 }
 
 func (*command) stdout(t *transcript, line []byte) {

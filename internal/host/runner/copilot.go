@@ -2,10 +2,12 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"math"
 	"runtime"
+	"strings"
 )
 
 // Copilot takes its cap in AI credits, and refuses one below a minimum.
@@ -17,11 +19,12 @@ const (
 // copilot drives the GitHub Copilot CLI.
 type copilot struct{ usage usageFile }
 
-func (c *copilot) prepare(req Request) (argv, env []string, err error) {
+func (c *copilot) prepare(_ context.Context, req Request) (invocation, error) {
+	var err error
 	if c.usage, err = newUsageFile(req); err != nil {
-		return nil, nil, err
+		return invocation{}, err
 	}
-	argv = withModel(req, "copilot", "--output-format=json", "--no-ask-user",
+	argv := withModel(req, "copilot", "--output-format=json", "--no-ask-user",
 		"--usage-output-file="+string(c.usage), "--allow-tool=write")
 	if req.MaxUSD > 0 {
 		credits := max(math.Ceil(req.MaxUSD*creditsPerUSD), minCredits)
@@ -35,13 +38,41 @@ func (c *copilot) prepare(req Request) (argv, env []string, err error) {
 			shell = "powershell"
 		}
 		tools += fmt.Sprintf(",%[1]s,read_%[1]s,stop_%[1]s,list_%[1]s", shell)
-		argv = append(argv, "--allow-tool=shell")
+		// Without "url", a command that names one is refused. No web tool comes with it.
+		argv = append(argv, "--allow-tool=shell", "--allow-tool=url")
 	}
 	if delegates(req.Role) {
 		tools += ",task,read_agent"
 	}
-	return append(argv, "--available-tools="+tools), nil, nil
+	if req.Resume != nil {
+		argv = append(argv, "--resume="+req.Resume.Session)
+	}
+	return invocation{argv: append(argv, "--available-tools="+tools), stdin: strings.NewReader(req.prompt())}, nil
 }
+
+func (*copilot) savedUsage(req Request, session string) (total Usage, found bool) {
+	type saved struct {
+		Type string         `json:"type"`
+		Data copilotMetered `json:"data"`
+	}
+	for s := range records[saved](req.home("COPILOT_HOME", ".copilot"), "session-state/"+session+"/events.jsonl") {
+		if s.Type == "session.usage_record" {
+			total, found = total.Add(s.Data.usage()), true
+		}
+	}
+	return total, found
+}
+
+// copilotMetered is anything for which Copilot counts tokens: a model or a request.
+type copilotMetered struct {
+	Usage struct {
+		In     int64 `json:"inputTokens"`
+		Cached int64 `json:"cacheReadTokens"`
+		Out    int64 `json:"outputTokens"`
+	} `json:"usage"`
+}
+
+func (m copilotMetered) usage() Usage { return tokens(m.Usage.In, m.Usage.Cached, m.Usage.Out) }
 
 type copilotEvent struct {
 	Type    string `json:"type"`
@@ -98,16 +129,14 @@ func (*copilot) stderr(t *transcript, line []byte) { t.complained(line) }
 
 func (c *copilot) finish(t *transcript, code int) {
 	report, _ := readUsage[struct {
-		Models map[string]struct {
-			Usage struct {
-				In     int64 `json:"inputTokens"`
-				Cached int64 `json:"cacheReadTokens"`
-				Out    int64 `json:"outputTokens"`
-			} `json:"usage"`
-		} `json:"modelMetrics"`
+		Models map[string]copilotMetered `json:"modelMetrics"`
 	}](t, c.usage)
+	var total Usage
 	for _, model := range report.Models {
-		t.used(t.usage.Add(tokens(model.Usage.In, model.Usage.Cached, model.Usage.Out)))
+		total = total.Add(model.usage())
+	}
+	if total.Known {
+		t.sessionUsed(total)
 	}
 	t.exited(code)
 }

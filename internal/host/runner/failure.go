@@ -35,6 +35,9 @@ func apiFailure(status int, message string) failure {
 // ofHost is for a failure that the task cannot have caused, whatever its words.
 func (f failure) ofHost() failure { return failure{cmp.Or(f.fault, FaultOther), f.message} }
 
+// as lets the program's own category of an error, if it has one, overrule its words.
+func (f failure) as(fault Fault) failure { return failure{cmp.Or(fault, f.fault), f.message} }
+
 // describe words a failure for a person, with the remedy where one is known.
 func (f failure) describe(p program) string {
 	text := p.name + ": " + f.message
@@ -86,13 +89,15 @@ func faultOfText(text string) Fault {
 		return false
 	}
 	switch {
-	case mentions("rate limit", "usage limit", "hit your limit", "quota", "too many requests", "resource exhausted"):
+	case mentions("rate limit", "usage limit", "session limit", "weekly limit", "hit your limit", "quota",
+		"too many requests", "resource exhausted"):
 		return FaultRateLimit
 	case mentions("api key", "unauthorized", "authenticat", "auth method", "not logged in", "/login", "sign in",
-		"credit balance", "missing environment variable"):
+		"credit balance", "out of credits", "spend cap", "spend limit", "credentials", "missing environment variable"):
 		return FaultLogin
 	case mentions("overloaded", "high demand", "connection", "unable to connect", "cannot connect", "fetch failed",
-		"stream disconnected", "error sending request", "timed out", "econnre", "enotfound"):
+		"stream disconnected", "error sending request", "timed out", "econnre", "enotfound", "capacity",
+		"server error", "reading the server response", "mid-response", "stopped arriving", "never arrived", "response was produced"):
 		return FaultOther
 	}
 	return ""

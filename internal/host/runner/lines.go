@@ -3,7 +3,6 @@ package runner
 import (
 	"bytes"
 	"strings"
-	"unicode/utf8"
 )
 
 const (
@@ -59,15 +58,4 @@ func (t *tail) reset() { t.text = t.text[:0] }
 
 func (t *tail) String() string {
 	return strings.TrimSpace(strings.ToValidUTF8(string(t.text[max(0, len(t.text)-maxText):]), ""))
-}
-
-// clip shortens text to about limit bytes, between characters.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
 }

@@ -2,9 +2,11 @@ package runner
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/stile/stile/internal/format/report"
+	"github.com/stile/stile/internal/text/words"
 )
 
 const (
@@ -12,13 +14,15 @@ const (
 	maxSummary = 300
 )
 
-// log writes one line. A log that cannot be written must not cost a paid job,
-// so errors are dropped.
-func (t *transcript) log(line string) {
-	if t.req.Log != nil {
-		fmt.Fprintln(t.req.Log, strings.TrimRight(report.Safe(clip(line, maxLogLine)), " "))
+// logLine writes one line, if there is a log. A log that cannot be written must
+// not cost a paid job, so errors are dropped.
+func logLine(log io.Writer, line string) {
+	if log != nil {
+		fmt.Fprintln(log, strings.TrimRight(report.Safe(words.Clip(line, maxLogLine)), " "))
 	}
 }
+
+func (t *transcript) log(line string) { logLine(t.req.Log, line) }
 
 func (t *transcript) logText(text string) {
 	for line := range strings.Lines(text) {
@@ -50,6 +54,6 @@ func namesError(text string) bool {
 
 // oneLine makes an agent's text fit for a status line or a ledger.
 func oneLine(text string) string {
-	text = strings.Join(strings.Fields(report.Safe(clip(text, maxLogLine))), " ")
-	return clip(text, maxSummary)
+	text = strings.Join(strings.Fields(report.Safe(words.Clip(text, maxLogLine))), " ")
+	return words.Clip(text, maxSummary)
 }

@@ -2,19 +2,31 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 )
 
 // opencode drives the program of that name.
-type opencode struct{}
+type opencode struct {
+	asked   string // the permission that it asked for, with nobody to answer
+	midTurn bool   // its last step ended in a tool call
+}
 
-// prepare gives no role sub-agents, whose tokens opencode leaves out of its events.
-func (*opencode) prepare(req Request) (argv, env []string, err error) {
-	permissions := fmt.Sprintf(`{"bash":%q,"task":"deny","webfetch":"deny","websearch":"deny"}`, decision(runsCommands(req.Role)))
+// opencodePermissions settles each permission that opencode would ask for by
+// default, since a question ends the job. No role gets sub-agents, whose tokens
+// opencode leaves out of its events.
+const opencodePermissions = `{"bash":%q,"task":"deny","webfetch":"deny","websearch":"deny","doom_loop":"allow",` +
+	`"external_directory":"deny","read":{"*.env":"deny","*.env.*":"deny","*.env.example":"allow"}}`
+
+func (*opencode) prepare(_ context.Context, req Request) (invocation, error) {
 	// A title saves the model call that would make one up.
-	argv = withModel(req, "opencode", "run", "--format=json", "--title=stile "+string(req.Role), "--print-logs", "--log-level=ERROR")
-	return argv, []string{"OPENCODE_PERMISSION=" + permissions}, nil
+	argv := withModel(req, "opencode", "run", "--format=json", "--title=stile "+string(req.Role), "--print-logs", "--log-level=ERROR")
+	if req.Resume != nil {
+		argv = append(argv, "--session="+req.Resume.Session)
+	}
+	permissions := fmt.Sprintf(opencodePermissions, decision(runsCommands(req.Role)))
+	return invocation{argv: argv, env: []string{"OPENCODE_PERMISSION=" + permissions}, stdin: strings.NewReader(req.prompt())}, nil
 }
 
 type opencodeEvent struct {
@@ -65,6 +77,7 @@ func (o *opencode) stdout(t *transcript, line []byte) {
 			t.warn(e.Part.State.Error)
 		}
 	case "step_finish":
+		o.midTurn = e.Part.Reason == "tool-calls"
 		o.step(t, e)
 	case "error":
 		t.failed(apiFailure(e.Error.Data.Status, cmp.Or(e.Error.Data.Message, e.Error.Name)))
@@ -79,14 +92,17 @@ func (*opencode) step(t *transcript, e opencodeEvent) {
 		usage = usage.costing(&e.Part.Cost)
 	}
 	t.used(t.usage.Add(usage))
-	if limit := t.req.MaxUSD; limit > 0 && t.usage.cost() >= limit && e.Part.Reason != "stop" {
-		t.abort(failure{message: "reached its budget of $" + formatUSD(limit)})
+	if e.Part.Reason != "stop" {
+		t.enforceCap()
 	}
 }
 
 // stderr watches the log for failed requests, which become an event only once
 // opencode has given up. The log has the provider's words, but not its status.
-func (*opencode) stderr(t *transcript, line []byte) {
+func (o *opencode) stderr(t *transcript, line []byte) {
+	if _, asked, ok := strings.Cut(string(line), "permission requested: "); ok {
+		o.asked, _, _ = strings.Cut(oneLine(asked), " ")
+	}
 	fields, quoted, ok := strings.Cut(string(line), " error.error=")
 	if !ok || !strings.Contains(fields, `message="stream error"`) || strings.Contains(fields, "small=true") {
 		t.complained(line)
@@ -95,4 +111,9 @@ func (*opencode) stderr(t *transcript, line []byte) {
 	t.refused(apiFailure(0, strings.Trim(quoted, `"`)).ofHost(), 0)
 }
 
-func (*opencode) finish(t *transcript, code int) { t.exited(code) }
+func (o *opencode) finish(t *transcript, code int) {
+	if o.asked != "" && o.midTurn { // it exits 0 all the same
+		t.failed(failure{FaultOther, fmt.Sprintf(`stopped to ask for the permission %q; set it to "allow" or "deny" in opencode.json`, o.asked)})
+	}
+	t.exited(code)
+}

@@ -17,23 +17,30 @@ type outage struct {
 	last     failure
 }
 
-// refused records a failed request that the program means to repeat, as some do
-// for minutes, after the given wait (zero if it does not say).
-//
-// The decision falls at a refusal and never on a timer, because a retry that
-// succeeded can be silent for as long as the model takes to write.
-func (t *transcript) refused(f failure, wait time.Duration) {
+// retrying records a failed request that the program will repeat.
+func (t *transcript) retrying(f failure) {
 	t.warn(f.message)
 	if f.fault == "" {
 		return
 	}
-	o := &t.outage
-	if o.refusals == 0 {
-		o.since = time.Now()
+	if t.outage.refusals == 0 {
+		t.outage.since = time.Now()
 	}
-	o.refusals++
-	o.last = f
+	t.outage.refusals++
+	t.outage.last = f
+}
 
+// refused is retrying for a program that would go on for minutes, and ends it
+// once that is hopeless. Wait is its pause before the retry, or zero if it does not say.
+//
+// The decision falls at a refusal and never on a timer, because a retry that
+// succeeded can be silent for as long as the model takes to write.
+func (t *transcript) refused(f failure, wait time.Duration) {
+	t.retrying(f)
+	if f.fault == "" {
+		return
+	}
+	o := t.outage
 	hopeless := o.refusals >= minTries && time.Since(o.since) >= patience
 	if !t.started {
 		// There is nothing to lose, and the job has a back-off of its own. One

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"context"
+	"io"
 	"os/exec"
 	"slices"
 	"strings"
@@ -8,13 +10,24 @@ import (
 
 // An adapter drives one kind of agent through one request.
 type adapter interface {
-	// prepare returns the command line and the variables to add.
-	prepare(req Request) (argv, env []string, err error)
+	prepare(ctx context.Context, req Request) (invocation, error)
 	// stdout and stderr each take one line, which they may not keep.
 	stdout(t *transcript, line []byte)
 	stderr(t *transcript, line []byte)
 	// finish adds what is known only once the agent has exited.
 	finish(t *transcript, code int)
+}
+
+// An invocation is how to start an agent's program.
+type invocation struct {
+	argv  []string
+	env   []string // added to the environment
+	stdin io.Reader
+	// attend, if set, runs beside the program, which is ended when attend returns.
+	// Its context ends when the job is cancelled or the program has exited.
+	attend func(context.Context, *transcript)
+	// cleanUp, if set, is called once the program has exited.
+	cleanUp func()
 }
 
 // A program is an agent that Stile knows by name.
@@ -23,17 +36,18 @@ type program struct {
 	vendor  string // of the models it uses by default; empty if it has no default
 	pkg     string // on npm
 	login   string // how a person signs in
+	apiKey  string // the variable that it prefers to a subscription's login, if any
 	adapter adapter
 }
 
 // programs returns the known programs, each with an unused adapter.
 func programs() []program {
 	return []program{
-		{"claude", "anthropic", "@anthropic-ai/claude-code", "run `claude auth login` or set ANTHROPIC_API_KEY", &claude{}},
-		{"codex", "openai", "@openai/codex", "run `codex login`", &codex{}},
-		{"gemini", "google", "@google/gemini-cli", "sign in by running `gemini`, or set GEMINI_API_KEY", &gemini{}},
-		{"opencode", "", "opencode-ai", "run `opencode auth login`", &opencode{}},
-		{"copilot", "", "@github/copilot", "run `copilot login`", &copilot{}},
+		{"claude", "anthropic", "@anthropic-ai/claude-code", "run `claude auth login` or set ANTHROPIC_API_KEY", "ANTHROPIC_API_KEY", &claude{}},
+		{"codex", "openai", "@openai/codex", "run `codex login`", "CODEX_API_KEY", &codex{}},
+		{"gemini", "google", "@google/gemini-cli", "sign in by running `gemini`, or set GEMINI_API_KEY", "", &gemini{}},
+		{"opencode", "", "opencode-ai", "run `opencode auth login`", "", &opencode{}},
+		{"copilot", "", "@github/copilot", "run `copilot login`", "", &copilot{}},
 	}
 }
 

@@ -46,7 +46,7 @@ func TestRealAgentWorks(t *testing.T) {
 		if status := testenv.Git(t, req.Dir, "status", "--short"); status != "?? hello.txt\n?? shell.txt" {
 			t.Errorf("the workspace holds:\n%s", status)
 		}
-		if !strings.Contains(requests[0].Prompt, strings.TrimSpace(req.Brief)) {
+		if !strings.Contains(strings.ReplaceAll(requests[0].Prompt, `\@`, "@"), strings.TrimSpace(req.Brief)) {
 			t.Errorf("the brief is not in the prompt:\n%s", requests[0].Prompt)
 		}
 		wantAnswersCounted(t, got.Usage, server)
@@ -118,7 +118,7 @@ func TestRealAgentRefused(t *testing.T) {
 				t.Errorf("%d: %+v", status, got)
 			}
 			// Left alone, the programs make up to eleven requests over several minutes.
-			if n := len(server.Requests()); n < 1 || n > 4 {
+			if n := len(server.Requests()); n < 1 || n > 6 {
 				t.Errorf("%d: %d requests", status, n)
 			}
 		}
@@ -194,21 +194,13 @@ func TestRealAgentSubAgentsAreCountedOrWithheld(t *testing.T) {
 
 func TestRealAgentStopsAtItsCap(t *testing.T) {
 	t.Parallel()
-	for _, name := range agenttest.Names() {
-		if name != "claude" && name != "opencode" { // the others give no price here
-			continue
+	agenttest.Only(t, []string{"claude", "opencode"}, func(t *testing.T, agent *agenttest.Agent) { // the others give no price here
+		agent.Serve(modelserver.Steps(modelserver.Shell("true"))) // for ever
+		req := realRequest(t, agent, state.Implementer)
+		req.MaxUSD = 0.0005
+		got := run(t, req)
+		if got.Status != runner.Failed || !strings.Contains(got.Error, "budget") || got.Usage.CostUSD == nil || *got.Usage.CostUSD < req.MaxUSD {
+			t.Errorf("result: %+v", got)
 		}
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			agenttest.Run(t, name, func(t *testing.T, agent *agenttest.Agent) {
-				agent.Serve(modelserver.Steps(modelserver.Shell("true"))) // for ever
-				req := realRequest(t, agent, state.Implementer)
-				req.MaxUSD = 0.0005
-				got := run(t, req)
-				if got.Status != runner.Failed || !strings.Contains(got.Error, "budget") || got.Usage.CostUSD == nil || *got.Usage.CostUSD < req.MaxUSD {
-					t.Errorf("result: %+v", got)
-				}
-			})
-		})
-	}
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/host/proc"
@@ -23,41 +24,116 @@ const maxOutput = 1 << 30
 // in Stile's own I/O, or that ctx ended. In the last case the result still
 // holds what was spent.
 func Run(ctx context.Context, req Request) (Result, error) {
+	if req.Resume != nil {
+		result, err := launch(ctx, req)
+		if !errors.Is(err, errSessionGone) {
+			return result, err
+		}
+		logLine(req.Log, "stile: the earlier session cannot be continued, so the agent gets the whole brief")
+		req.Resume = nil
+	}
+	return launch(ctx, req)
+}
+
+// launch starts the agent's program once.
+func launch(ctx context.Context, req Request) (Result, error) {
 	p, err := choose(req)
 	if err != nil {
 		return Result{}, err
 	}
-	argv, env, err := p.adapter.prepare(req)
+	before, err := usageBefore(req, p)
+	if err != nil {
+		return Result{}, err
+	}
+	call, err := p.adapter.prepare(ctx, req)
 	if unfit, ok := errors.AsType[unfitError](err); ok {
 		return Result{Status: HostFault, Fault: FaultOther, Error: p.name + ": " + string(unfit)}, nil
 	}
 	if err != nil {
 		return Result{}, fmt.Errorf("prepare %s: %w", p.name, err)
 	}
+	if req.Subscription && p.apiKey != "" {
+		call.env = append(call.env, p.apiKey+"=")
+		p.login, _, _ = strings.Cut(p.login, " or set ")
+		p.login += " (under billing: subscription it gets no " + p.apiKey + ")"
+	}
 
-	sandbox := req.Sandbox
-	sandbox.Writable = append(slices.Clip(sandbox.Writable), req.Scratch)
-
-	running, stop := context.WithCancel(ctx)
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	t := newTranscript(req, p, stop)
-	exit, err := proc.Run(running, proc.Command{
-		Argv: argv, Dir: req.Dir, Env: append(env, req.Env...),
-		Stdin: strings.NewReader(req.Brief), Stdout: t.stdout, Stderr: t.stderr,
-		Timeout: req.Timeout, MaxOutput: maxOutput, Sandbox: sandbox, Tag: req.Tag,
+	t.before = before
+	attend := call.attend
+	if attend == nil {
+		attend = func(ctx context.Context, _ *transcript) { <-ctx.Done() }
+	}
+	attending, exited := context.WithCancel(ctx)
+	var attendant sync.WaitGroup
+	attendant.Go(func() {
+		attend(attending, t)
+		stop()
 	})
-	result := t.close(exit, argv[0])
+	cmd := req.command(call.argv...)
+	cmd.Env = append(call.env, cmd.Env...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = call.stdin, t.stdout, t.stderr
+	exit, err := proc.Run(running, cmd)
+	stopped := running.Err() != nil
+	if call.cleanUp != nil {
+		call.cleanUp()
+	}
+	exited()
+	attendant.Wait()
+
+	result := t.close(exit, call.argv[0])
 	switch {
 	case ctx.Err() != nil:
 		result.Status, result.Fault, result.Error = Failed, "", p.name+": cancelled"
 		return result, ctx.Err()
-	case err != nil && running.Err() == nil:
+	case err != nil && !stopped:
 		return result, fmt.Errorf("run %s: %w", p.name, err)
+	case t.lostSession(result):
+		return result, errSessionGone
 	}
 	return result, nil
 }
 
+// command describes a program that runs in the workspace, within the job's limits.
+func (req Request) command(argv ...string) proc.Command {
+	sandbox := req.Sandbox
+	sandbox.Writable = append(slices.Clip(sandbox.Writable), req.Scratch)
+	return proc.Command{
+		Argv: argv, Dir: req.Dir, Env: req.Env,
+		Timeout: req.Timeout, MaxOutput: maxOutput, Sandbox: sandbox, Tag: req.Tag,
+	}
+}
+
+// prompt is what the agent is sent.
+func (req Request) prompt() string {
+	if req.Resume != nil {
+		return req.Resume.Prompt
+	}
+	return req.Brief
+}
+
+// getenv returns a variable as the agent will see it.
+func (req Request) getenv(name string) string {
+	for _, pair := range slices.Backward(req.Env) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return os.Getenv(name)
+}
+
+// home returns the folder that a variable names, or else one in the user's home.
+func (req Request) home(variable, otherwise string) string {
+	own, _ := os.UserHomeDir() // with no home, nothing is found there
+	return cmp.Or(req.getenv(variable), filepath.Join(cmp.Or(req.getenv("HOME"), own), otherwise))
+}
+
 func choose(req Request) (program, error) {
+	if len(req.ACP) > 0 {
+		return program{name: cmp.Or(req.Runner, req.ACP[0]), adapter: &acpAgent{}}, nil
+	}
 	if len(req.Command) > 0 {
 		return program{name: cmp.Or(req.Runner, req.Command[0]), adapter: &command{}}, nil
 	}

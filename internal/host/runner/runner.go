@@ -2,7 +2,8 @@
 // said, what it used and whether a failure was the task's or the machine's.
 //
 // The agent is one of five known programs, whose event streams the package
-// reads, or any command that speaks the protocol of docs/runners.md.
+// reads, a program that speaks the Agent Client Protocol, or any command that
+// speaks the protocol of docs/runners.md.
 package runner
 
 import (
@@ -15,16 +16,24 @@ import (
 
 // Request describes one run of an agent.
 type Request struct {
-	Runner  string   // one of [Names], or the name given to Command
+	Runner  string   // one of [Names], or the name given to Command or ACP
 	Command []string // when set, it runs in place of any known program
+	ACP     []string // likewise, and it speaks the Agent Client Protocol
 	Model   string   // empty leaves the choice to the program
 	Role    state.Role
 	Brief   string
+	// Resume continues an earlier session. If that cannot be done, the agent
+	// starts afresh on Brief, which is no failure.
+	Resume *Resume
 	// Dir is the workspace. It must not be below a folder named .git, such as
 	// .git/stile: Claude Code edits no file there, whatever it is allowed.
 	Dir     string
 	Scratch string   // an existing private folder outside the workspace
+	RunsDir string   // the folder of the record, within Dir
 	Env     []string // added to the environment
+
+	// Subscription keeps from the agent an API key that it would bill instead.
+	Subscription bool
 
 	// MaxUSD stops an agent that reports its cost as it goes. Zero is no cap.
 	MaxUSD float64
@@ -40,6 +49,13 @@ type Request struct {
 	// nil, and they are never called at the same time or after Run returns.
 	Log      io.Writer
 	Progress func(Usage)
+}
+
+// Resume is a session to continue. It must have been held in the same Dir.
+type Resume struct {
+	Session    string
+	SessionUSD float64 // as the session's last [Result] gave it
+	Prompt     string  // sent in place of the brief
 }
 
 // Status says how an agent ended.
@@ -74,7 +90,11 @@ type Result struct {
 	Error   string `json:"error,omitempty"` // one line for a person, unless Status is OK
 	Session string `json:"session,omitempty"`
 	Model   string `json:"model,omitempty"` // as the program reports it, else as requested
-	Usage   Usage  `json:"usage,omitzero"`
+	Usage   Usage  `json:"usage,omitzero"`  // of this request alone, also in a resumed session
+	Resumed bool   `json:"resumed,omitempty"`
+	// SessionUSD is the whole session's cost by an ACP agent's account, from
+	// which the next turn's is worked out.
+	SessionUSD float64 `json:"session_usd,omitempty"`
 }
 
 // Usage is what an agent consumed, its sub-agents included. The fields mean

@@ -19,16 +19,19 @@ type transcript struct {
 	prog program
 	stop func()
 
-	mu        sync.Mutex // held while an adapter runs
-	session   string
-	model     string
-	text      tail
-	usage     Usage
-	started   bool
-	complaint string   // the most telling line outside the event stream
-	failure   *failure // the program's own account of why it ended
-	stopped   *failure // why Stile ended it
-	outage    outage
+	mu         sync.Mutex // held while an adapter runs
+	session    string
+	model      string
+	text       tail
+	usage      Usage
+	before     Usage // what the session had used before this request
+	totalled   bool  // the program has reported the session's total
+	sessionUSD float64
+	started    bool
+	complaint  string   // the most telling line outside the event stream
+	failure    *failure // the program's own account of why it ended
+	stopped    *failure // why Stile ended it
+	outage     outage
 }
 
 func newTranscript(req Request, p program, stop func()) *transcript {
@@ -65,6 +68,14 @@ func (t *transcript) said(text string) {
 	}
 }
 
+// saidInPieces is said for a message that was gathered, if one was. It empties it.
+func (t *transcript) saidInPieces(message *tail) {
+	if text := message.String(); text != "" {
+		t.said(text)
+	}
+	message.reset()
+}
+
 // called records the use of a tool.
 func (t *transcript) called(tool, subject string) {
 	t.answered()
@@ -80,6 +91,13 @@ func (t *transcript) used(total Usage) {
 	t.started = t.started || total.spent()
 	if t.req.Progress != nil {
 		t.req.Progress(total)
+	}
+}
+
+// enforceCap ends an agent that has spent what it may, and has no limit of its own.
+func (t *transcript) enforceCap() {
+	if limit := t.req.MaxUSD; limit > 0 && t.usage.cost() >= limit {
+		t.abort(failure{message: "reached its budget of $" + formatUSD(limit)})
 	}
 }
 
@@ -103,10 +121,12 @@ func (t *transcript) close(exit proc.Exit, executable string) Result {
 		t.failed(failure{FaultMissing, fmt.Sprintf("cannot start %q: it is not installed, or not executable", executable)})
 	} else {
 		t.prog.adapter.finish(t, exit.Code)
+		t.recoverUsage()
 	}
 	result := Result{
 		Status: OK, Started: t.started, Text: t.text.String(), Usage: t.usage,
 		Session: oneLine(t.session), Model: oneLine(cmp.Or(t.model, t.req.Model)),
+		Resumed: t.req.Resume != nil, SessionUSD: t.sessionUSD,
 	}
 	status, f := t.outcome(exit)
 	if status != OK {

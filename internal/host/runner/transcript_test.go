@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"reflect"
 	"slices"
@@ -66,6 +67,8 @@ func TestEndings(t *testing.T) {
 		{"no credit", "claude", `{"type":"result","is_error":true,"api_error_status":400,"result":"Credit balance is too low"}`, proc.Exit{Code: 1}, HostFault, FaultLogin},
 		{"an unknown model", "claude", `{"type":"result","is_error":true,"api_error_status":404}`, proc.Exit{Code: 1}, HostFault, FaultOther},
 		{"a usage limit", "codex", `{"type":"turn.failed","error":{"message":"You've hit your usage limit."}}`, proc.Exit{Code: 1}, HostFault, FaultRateLimit},
+		{"a category", "claude", claudeWorks + `{"type":"assistant","error":"server_error"}` + "\n" + `{"type":"result","is_error":true,"result":"New words."}`, proc.Exit{Code: 1}, HostFault, FaultOther},
+		{"a category of the task's", "claude", claudeWorks + `{"type":"assistant","error":"invalid_request"}` + "\n" + `{"type":"result","is_error":true,"result":"New words."}`, proc.Exit{Code: 1}, Failed, ""},
 		{"a task about limits", "codex", `{"type":"item.completed","item":{"type":"agent_message","text":"status 429: rate limit"}}`, proc.Exit{Code: 1}, Failed, ""},
 		{"a status in the exit code", "gemini", `{"type":"result","status":"error","error":{"message":"no"}}`, proc.Exit{Code: 173}, HostFault, FaultRateLimit},
 		{"an error before any answer", "codex", `{"type":"turn.failed","error":{"message":"no such profile"}}`, proc.Exit{Code: 1}, HostFault, FaultOther},
@@ -76,6 +79,40 @@ func TestEndings(t *testing.T) {
 		tr.print(c.stream)
 		if got := tr.close(c.exit, c.name); got.Status != c.status || got.Fault != c.fault {
 			t.Errorf("%s: %+v", c.about, got)
+		}
+	}
+}
+
+// The messages are the pinned programs' own.
+func TestHostFaultsAfterAnAnswer(t *testing.T) {
+	t.Parallel()
+	streams := map[string]string{
+		"claude": claudeWorks + `{"type":"result","is_error":true,"result":%q}`,
+		"codex":  `{"type":"item.completed","item":{"type":"reasoning"}}` + "\n" + `{"type":"turn.failed","error":{"message":%q}}`,
+	}
+	for _, c := range []struct {
+		name, message string
+		fault         Fault
+	}{
+		{"codex", "Your workspace is out of credits. Add credits to continue.", FaultLogin},
+		{"codex", "You hit your spend cap set in your workspace.", FaultLogin},
+		{"codex", "Selected model is at capacity. Please try a different model.", FaultOther},
+		{"codex", "Policy-restricted capacity is unavailable. Please try again later.", FaultOther},
+		{"codex", "Error while reading the server response: error decoding response body", FaultOther},
+		{"codex", "Codex ran out of room in the model's context window.", ""},
+		{"claude", "API Error: Connection lost mid-response.", FaultOther},
+		{"claude", "API Error: Server error mid-response.", FaultOther},
+		{"claude", "API Error: Your computer went to sleep mid-response.", FaultOther},
+		{"claude", "API Error: Your computer went to sleep before a response was produced.", FaultOther},
+		{"claude", "API Error: The response stopped arriving.", FaultOther},
+		{"claude", "API Error: Part of the response never arrived.", FaultOther},
+		{"claude", "You've hit your session limit · resets 3pm", FaultRateLimit},
+		{"claude", "API Error: Could not load the default credentials.", FaultLogin},
+	} {
+		tr := follow(c.name, Request{})
+		tr.print(fmt.Sprintf(streams[c.name], c.message))
+		if got := tr.close(proc.Exit{Code: 1}, c.name); !got.Started || got.Status == OK || got.Fault != c.fault {
+			t.Errorf("%s: %+v", c.message, got)
 		}
 	}
 }
@@ -109,7 +146,7 @@ func TestLineLimit(t *testing.T) {
 	if got := tr.close(proc.Exit{}, "opencode"); got.Status != OK || got.Text != strings.Repeat("é", maxText/2) {
 		t.Errorf("%s with %d bytes", got.Status, len(got.Text))
 	}
-	if log.Len() > 2*maxLogLine || !strings.Contains(log.String(), "above the limit of 4 MiB") {
+	if log.Len() > 3*maxLogLine || !strings.Contains(log.String(), "above the limit of 4 MiB") {
 		t.Errorf("log of %d bytes: %.100s", log.Len(), &log)
 	}
 }

@@ -18,6 +18,16 @@ func (u Usage) Add(v Usage) Usage {
 	return sum.costing(&cost)
 }
 
+// since returns what was used between an earlier total and this one.
+func (u Usage) since(earlier Usage) Usage {
+	rest := tokens(u.TokensIn-earlier.TokensIn, u.TokensCached-earlier.TokensCached, u.TokensOut-earlier.TokensOut)
+	rest.Known = u.Known
+	if u.CostUSD == nil {
+		return rest
+	}
+	return rest.costing(new(u.cost() - earlier.cost()))
+}
+
 func tokens(in, cached, out int64) Usage {
 	in = min(max(in, 0), maxTokens)
 	return Usage{TokensIn: in, TokensCached: min(max(cached, 0), in), TokensOut: min(max(out, 0), maxTokens), Known: true}
