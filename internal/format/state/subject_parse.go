@@ -97,7 +97,7 @@ var loadGrammar = sync.OnceValue(func() *grammar {
 
 	// Only the engine's verbs are fixed: other writers word the rest their own way.
 	add(VerbAdvanced, "advanced", ` (?:— )?`+text)
-	add(VerbEnginePaused, "paused", ` — `+text)
+	add(VerbEnginePaused, "paused", `:? (?:— )?`+text)
 	for _, verb := range []Verb{VerbDispatched, VerbBounced, VerbEscalated, VerbMetered, VerbHarvested, VerbChecked} {
 		add(verb, string(verb), ` `+text)
 	}

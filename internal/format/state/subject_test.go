@@ -94,6 +94,13 @@ func TestParseSubjectReadsTheLongJobForm(t *testing.T) {
 	}
 }
 
+func TestTheEngineMayPauseInFreeWords(t *testing.T) {
+	t.Parallel()
+	if s, ok := ParseSubject("state(fix): paused until the budget is raised"); !ok || s.Verb != VerbEnginePaused || s.Text != "until the budget is raised" {
+		t.Errorf("got %#v", s)
+	}
+}
+
 func TestParseSubjectRefuses(t *testing.T) {
 	t.Parallel()
 	for _, line := range []string{

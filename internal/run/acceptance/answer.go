@@ -196,7 +196,7 @@ func (s Sources) editEntries(files map[string][]byte, change func(*yamldoc.Edito
 	})
 }
 
-// edit changes a file's text and keeps its encoding. A missing file is empty.
+// edit changes a file's text and keeps its line ends. A missing file is empty.
 func (s Sources) edit(files map[string][]byte, name string, change func(text []byte) ([]byte, error)) error {
 	raw, _ := s.Read(name)
 	text, format, err := textfile.Decode(raw)

@@ -161,11 +161,11 @@ func (a *app) readInput(flag, path string) ([]byte, error) {
 		read = func() ([]byte, error) { return textfile.ReadAll(a.In) }
 	}
 	content, err := read()
-	if err == nil {
-		_, _, err = textfile.Decode(content)
-	}
 	if err != nil {
 		return nil, fault.Usagef("%s: %w", flag, err)
+	}
+	if _, err := textfile.UTF8(content); err != nil {
+		return nil, fault.Usagef("%s: %s: %w", flag, path, err)
 	}
 	return append([]byte{}, content...), nil
 }
