@@ -1,0 +1,93 @@
+package secret
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/stile/stile/internal/text/textfile"
+)
+
+// maxSettingsFile is the size above which a copied file is taken for data.
+const maxSettingsFile = 256 << 10
+
+// readCopy adds the secrets of a copied file, or of the settings files in a
+// copied folder. What cannot be read here cannot be copied to a job either.
+func (s *Set) readCopy(checkout, path string) {
+	root, err := filepath.EvalSymlinks(filepath.Join(checkout, path))
+	if err != nil {
+		return
+	}
+	_ = filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", "site-packages", "vendor"}, entry.Name()):
+			return fs.SkipDir
+		case file == root || holdsSettings(entry.Name()):
+			s.readFile(file)
+		}
+		return nil
+	})
+}
+
+func holdsSettings(name string) bool {
+	switch filepath.Ext(name) {
+	case "", name, ".env", ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".tfvars", ".xml", ".txt", ".pem", ".key":
+		return true
+	}
+	return strings.HasPrefix(name, ".env") || secretName(strings.TrimSuffix(name, filepath.Ext(name)))
+}
+
+// assignment matches a name and its value in dotenv, shell, INI, YAML, TOML, JSON, XML, netrc and most source code.
+var assignment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:([A-Za-z_][\w.-]*)["']?[ \t]*(?:=>|:=|=|:|>)|\b(password) )[ \t]*` +
+		`(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s{\[<][^\r\n]*))`)
+})
+
+func (s *Set) readFile(file string) {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxSettingsFile {
+		return
+	}
+	raw, err := os.ReadFile(file)
+	if err != nil {
+		return
+	}
+	decoded, _, err := textfile.Decode(raw)
+	if err != nil {
+		decoded = raw
+	}
+	text := string(decoded)
+	for _, key := range privateKey().FindAllString(text, -1) {
+		s.Add(filepath.Base(file), key)
+	}
+	// A file such as master.key is one value.
+	if words := strings.Fields(text); len(words) == 1 && !strings.ContainsAny(strings.TrimRight(words[0], "="), "=:") {
+		s.consider(filepath.Base(file), words[0], true)
+	}
+	s.readAssignments(text)
+}
+
+func (s *Set) readAssignments(text string) {
+	for _, match := range assignment().FindAllStringSubmatch(text, -1) {
+		name, quoted, bare := cmp.Or(match[1], match[2]), cmp.Or(match[3], match[4]), match[5]
+		if unquoted, err := strconv.Unquote(`"` + match[3] + `"`); err == nil {
+			s.consider(name, unquoted, true)
+		}
+		// Where an unquoted value ends depends on the format, so each reading counts.
+		uncommented, _, _ := strings.Cut(bare, " #")
+		inElement, _, _ := strings.Cut(uncommented, "</")
+		for _, reading := range []string{quoted, strings.TrimRight(inElement, ",; "), uncommented} {
+			s.consider(name, reading, true)
+		}
+		// A connection string, or several assignments on one line.
+		if rest := quoted + bare; !strings.HasPrefix(rest, "//") && strings.ContainsAny(rest, "; &") {
+			s.readAssignments(strings.NewReplacer(";", "\n", " ", "\n", "&", "\n").Replace(rest))
+		}
+	}
+}
