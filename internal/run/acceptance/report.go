@@ -8,6 +8,8 @@ import (
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/format/testrun"
+	"github.com/stile/stile/internal/text/words"
 )
 
 // Command is one shell command that decides a criterion. It passes by exiting 0.
@@ -24,6 +26,7 @@ type Status string
 // The statuses.
 const (
 	Passed      Status = "passed"
+	Altered     Status = "altered" // it passes, but its tests are not the base's, for reasons given
 	Failed      Status = "failed"
 	TimedOut    Status = "timed-out"
 	CannotStart Status = "cannot-start"
@@ -53,8 +56,17 @@ type Result struct {
 	Exit      int    `json:"exit"`
 	Flaky     bool   `json:"flaky,omitempty"`    // it failed, then passed on the same tree
 	Advisory  bool   `json:"advisory,omitempty"` // its failure stops nothing
-	Output    string `json:"output,omitempty"`   // what fits the evidence bounds
+	Output    string `json:"output,omitempty"`   // of a failure, what fits the evidence bounds
 	Evidence  string `json:"evidence,omitempty"` // a pointer to the rest
+	Digest    string `json:"digest,omitempty"`   // of the output, where that is not kept
+
+	// Tests is nil if no test runner was recognised, so that only the exit code is known.
+	Tests    *testrun.Counts `json:"tests,omitempty"`
+	Findings []TestFinding   `json:"findings,omitempty"`
+	// Excused names the tests that fail as they do on the base.
+	Excused []string `json:"excused,omitempty"`
+	// Deferred says that it cannot pass until the run's other tasks are built.
+	Deferred bool `json:"deferred,omitempty"`
 }
 
 // Result returns the command's result, as yet without output.
@@ -62,8 +74,16 @@ func (c Command) Result(exit int, timedOut bool) Result {
 	return Result{ID: c.ID, Criterion: c.Criterion, Run: c.Run, Probe: c.Probe, Status: StatusOf(exit, timedOut), Exit: exit}
 }
 
+// Fails reports whether the command or its tests failed, even if that is advisory.
+func (r Result) Fails() bool { return r.Status != Passed && r.Status != Altered }
+
 // Blocks reports whether the result keeps work from landing.
-func (r Result) Blocks() bool { return r.Status != Passed && !r.Advisory }
+func (r Result) Blocks() bool { return r.Fails() && !r.Advisory }
+
+// Altered reports whether the result stands only because reasons were given for its findings.
+func (r Result) Altered() bool {
+	return len(r.Findings) > 0 && !slices.ContainsFunc(r.Findings, TestFinding.Blocks) && !r.Blocks()
+}
 
 // Summary says in a clause how the command ended.
 func (r Result) Summary() string {
@@ -72,32 +92,98 @@ func (r Result) Summary() string {
 		return "passed on a rerun (flaky)"
 	case r.Status == Passed:
 		return "passed"
+	case r.Status == Altered:
+		return "passes only as altered"
 	case r.Status == TimedOut:
 		return "timed out"
 	case r.Status == CannotStart:
 		return fmt.Sprintf("cannot start: a program is missing or not executable (exit %d)", r.Exit)
+	case r.Exit == 0:
+		return "failed, although it exits 0"
 	}
 	return fmt.Sprintf("failed (exit %d)", r.Exit)
 }
 
-// Finding returns a result that did not pass as a finding for the builder.
-func (r Result) Finding() agc.Finding {
-	class := cmp.Or(r.Criterion, r.ID)
-	f := agc.Finding{
-		ID:       agc.FindingID("checks", class, agc.Location{Path: r.ID}),
-		Class:    class,
-		Location: r.ID,
-		What:     fmt.Sprintf("`%s` %s.", oneLine(r.Run), r.Summary()),
-		Why:      cmp.Or(strings.TrimSpace(r.Output+"\n"+r.Evidence), "It printed nothing."),
-		Severity: agc.Blocking,
-		Status:   agc.StatusNew,
-		Remedy:   delegate(state.Implementer),
-		Check:    agc.Check{Kind: agc.CheckCommand, Run: r.Run},
+// Basis says in a clause what the result rests on: "12 tests ran, 1 skipped", or
+// "by exit code only".
+func (r Result) Basis() string {
+	if r.Tests == nil {
+		return "by exit code only"
 	}
-	if r.Advisory {
-		f.Severity = agc.Advisory
+	text := words.Count(r.Tests.Ran(), "test") + " ran"
+	if r.Tests.Skipped > 0 {
+		text += fmt.Sprintf(", %d skipped", r.Tests.Skipped)
 	}
-	return f
+	return text
+}
+
+// Excuse says in a clause why a failure stops nothing, or returns "" if it does.
+func (r Result) Excuse() string {
+	switch {
+	case !r.Fails() || !r.Advisory:
+		return ""
+	case r.Deferred:
+		return "it cannot pass until the other tasks are built"
+	case len(r.Excused) > 0 && !slices.ContainsFunc(r.Findings, TestFinding.Blocks):
+		return "already red on the base: " + Some(r.Excused)
+	}
+	return "already red before"
+}
+
+// Blocking returns what must be mended for the result to stop nothing: its
+// findings that have no reason, or else the failure of the command itself.
+func (r Result) Blocking() []agc.Finding {
+	if !r.Blocks() {
+		return nil
+	}
+	output := strings.TrimSpace(r.Output + "\n" + r.Evidence)
+	var findings []agc.Finding
+	for _, f := range r.Findings {
+		if f.Blocks() {
+			findings = append(findings, r.Finding(f, output))
+			output = ""
+		}
+	}
+	if len(findings) > 0 {
+		return findings
+	}
+	return []agc.Finding{r.finding(cmp.Or(r.Criterion, r.ID), agc.Location{Path: r.ID},
+		fmt.Sprintf("`%s` %s.", oneLine(r.Run), r.Summary()), cmp.Or(output, "It printed nothing."))}
+}
+
+// Finding returns one of the result's findings in AGC, with output as part of its why.
+func (r Result) Finding(f TestFinding, output string) agc.Finding {
+	at := agc.Location{Path: r.ID}
+	if len(f.Files) > 0 {
+		at.Path = f.Files[0]
+	}
+	if len(f.Tests) > 0 {
+		at.Anchor = f.Tests[0]
+	}
+	why := "Reason given: " + f.Reason
+	switch {
+	case f.Class == TestFailed:
+		why = fmt.Sprintf("`%s` %s.", oneLine(r.Run), r.Summary())
+	case f.Blocks():
+		why = fmt.Sprintf("Restore it and mend the code. If the change is right, give the reason in one line: `%s: %s — why`.", f.Class, f.subject(r.ID))
+	}
+	finding := r.finding(string(f.Class), at, f.What, strings.TrimSpace(why+"\n"+output))
+	if f.Class != TestFailed {
+		// The command passes as it is, so running it shows nothing.
+		finding.Check = agc.Check{Kind: agc.CheckPreview}
+	}
+	if !f.Blocks() {
+		finding.Severity = agc.Advisory
+	}
+	return finding
+}
+
+func (r Result) finding(class string, at agc.Location, what, why string) agc.Finding {
+	return agc.Finding{
+		ID: agc.FindingID("checks", class, at), Class: class, Location: at.String(), What: what, Why: why,
+		Severity: agc.Blocking, Status: agc.StatusNew, Remedy: delegate(state.Implementer),
+		Check: agc.Check{Kind: agc.CheckCommand, Run: r.Run},
+	}
 }
 
 // Report is a done report: the engine's own run of a contract's commands on one
@@ -112,6 +198,15 @@ type Report struct {
 	Key      string   `json:"key,omitempty"`  // digest of all that decides the results
 	Setup    *Result  `json:"setup,omitempty"`
 	Results  []Result `json:"results,omitempty"`
+	// Tested is nil unless the checks passed on a whole change to the code, and some check runs tests.
+	Tested *Tested `json:"tested,omitempty"`
+	// NoVerdict says why the test command, run on the base, gives nothing to compare with.
+	NoVerdict string `json:"no_verdict,omitempty"`
+
+	// Own is like Key, but leaves out the files of the run's other tasks.
+	Own string `json:"own,omitempty"`
+	// Apart says that the task was checked without the work that others landed while it was built.
+	Apart bool `json:"apart,omitempty"`
 }
 
 // all returns the results, after that of setup if it ran.
@@ -140,36 +235,53 @@ func (r *Report) Excuse(base *Report) {
 	}
 }
 
-// Findings returns what the builder must mend: one finding for each result that
-// blocks, with the command's output as its reason.
+// Findings returns what the builder must mend. A finding that several checks share is listed once.
 func (r Report) Findings() []agc.Finding {
 	var findings []agc.Finding
 	for _, result := range r.all() {
-		if result.Blocks() {
-			findings = append(findings, result.Finding())
+		for _, f := range result.Blocking() {
+			if !slices.ContainsFunc(findings, func(g agc.Finding) bool { return g.ID == f.ID && g.What == f.What }) {
+				findings = append(findings, f)
+			}
 		}
 	}
 	return findings
 }
 
-// Text renders the report for a brief: a line for each command, and the output
-// of those that did not pass.
+// Text renders the report for a brief: a line for each command with the output
+// of those that failed, then each finding with its reason and hunk.
 func (r Report) Text() string {
 	var b strings.Builder
+	indent := func(text string) {
+		for line := range strings.Lines(strings.Trim(text, "\r\n")) {
+			fmt.Fprintf(&b, "    %s\n", strings.TrimRight(line, "\r\n"))
+		}
+	}
 	for _, result := range r.all() {
 		fmt.Fprintf(&b, "- %s: %s: `%s`", result.ID, result.Summary(), oneLine(result.Run))
-		if result.Advisory && result.Status != Passed {
-			b.WriteString(" (advisory: red before this work)")
+		if result.Tests != nil {
+			fmt.Fprintf(&b, " (%s)", result.Basis())
+		}
+		if excuse := result.Excuse(); excuse != "" {
+			fmt.Fprintf(&b, " (advisory: %s)", excuse)
 		}
 		b.WriteByte('\n')
-		if result.Status != Passed {
-			for line := range strings.Lines(strings.TrimSpace(result.Output)) {
-				fmt.Fprintf(&b, "    %s\n", strings.TrimRight(line, "\r\n"))
-			}
+		if result.Fails() {
+			indent(result.Output)
 		}
 		if result.Evidence != "" {
 			fmt.Fprintf(&b, "  %s\n", result.Evidence)
 		}
+	}
+	for _, f := range r.TestFindings() {
+		fmt.Fprintf(&b, "- %s: %s\n", f.Class, f.What)
+		if !f.Blocks() {
+			fmt.Fprintf(&b, "  reason given: %s\n", f.Reason)
+		}
+		indent(f.Hunk)
+	}
+	if r.Tested != nil {
+		fmt.Fprintf(&b, "- %s\n", r.Tested.Summary())
 	}
 	return b.String()
 }

@@ -28,7 +28,7 @@ func TestReport(t *testing.T) {
 - AC1.2: passed: './AC1.2'
 - AC2.1: cannot start: a program is missing or not executable (exit 127): './AC2.1'
 - F1: timed out: './F1'
-- regression: failed (exit 2): './regression' (advisory: red before this work)
+- regression: failed (exit 2): './regression' (advisory: already red before)
 `, "'", "`")
 	if got := report.Text(); got != want {
 		t.Errorf("got:\n%s", got)
@@ -42,9 +42,9 @@ func TestRegressionIsExcusedOnlyIfRedOnTheBase(t *testing.T) {
 	t.Parallel()
 	other := result("regression", 1)
 	other.Run = "an older command"
-	for base, want := range map[acceptance.Result]bool{result("regression", 1): true, result("regression", 0): false, other: false} {
+	for base, want := range map[*acceptance.Result]bool{new(result("regression", 1)): true, new(result("regression", 0)): false, &other: false} {
 		report := acceptance.Report{Results: []acceptance.Result{result("regression", 1)}}
-		if report.Excuse(&acceptance.Report{Results: []acceptance.Result{base}}); report.Passed() != want {
+		if report.Excuse(&acceptance.Report{Results: []acceptance.Result{*base}}); report.Passed() != want {
 			t.Errorf("base %+v: passed is %v", base, !want)
 		}
 	}

@@ -150,8 +150,7 @@ func (r *run) command(ctx context.Context, command acceptance.Command) error {
 	if r.Progress != nil {
 		r.Progress(result)
 	}
-	if result.Blocks() {
-		f := result.Finding()
+	for _, f := range result.Blocking() {
 		f.ID = "" // to be named after this gate
 		r.findings = append(r.findings, f)
 	}
