@@ -109,10 +109,12 @@ func (v *revision) check(doc *jsondoc.Doc, r agc.Response) {
 // checkFindings reports whether any finding is an extension.
 func (v *revision) checkFindings(doc *jsondoc.Doc, r agc.Response) (extends bool) {
 	for i, f := range r.Findings {
-		switch c, path := v.classifier.Classify(f), findingPath(i); {
-		case c.Standing == Against && c.Criterion.Kind != Judgment && f.Check.Kind != agc.CheckCommand:
+		c, path := v.classifier.Classify(f), findingPath(i)
+		// An extension needs its probe too: if the contract grows, the probe becomes a case.
+		if f.Blocks() && c.Criterion != nil && c.Criterion.Kind != Judgment && f.Check.Kind != agc.CheckCommand {
 			doc.Errorf("A12", path+"/check", "the finding is against %s criterion %q, but has no command check", c.Criterion.Kind, c.Criterion.ID)
-		case c.Standing == Extension:
+		}
+		if c.Standing == Extension {
 			extends = true
 			if f.Remedy.SelfFix() || f.Remedy.Kind == agc.RemedyPatch || f.Remedy.Kind == agc.RemedyCommand {
 				doc.Errorf("A13", path+"/remedy", "a %s remedy gives the builder an extension: %s", f.Remedy.Kind, c.Reason)

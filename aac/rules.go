@@ -21,7 +21,7 @@ func Rules() []agc.Rule {
 		rule("A9", "§4", "A structural criterion has exactly one condition, which is its invariant."),
 		rule("A10", "§4", "A judgment criterion has only condition checks."),
 		rule("A11", "schema", "A judge's response is an AGC object with a gate, a verdict, covered classes and well-formed findings."),
-		rule("A12", "§6", "A finding against a criterion that is not a judgment carries a command that runs the case."),
+		rule("A12", "§6", "A blocking finding against a criterion that is not a judgment carries a command that runs the case, declared or not."),
 		rule("A13", "§6", "An extension goes to the criterion's owner, so its remedy is delegate or decide."),
 		warning("A14", "§6", "A delegated extension names the criterion's owner."),
 		warning("A15", "§8", "A response lists the class of every criterion as covered."),

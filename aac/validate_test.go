@@ -161,6 +161,7 @@ func TestRulesOfAResponse(t *testing.T) {
 		"unknown version":       {swap(round(c, "allow"), "0.2", "0.3"), "A11"},
 		"finding without parts": {round(c, "block", `{"id":"f","class":"e","location":"one","severity":1}`), "A11,A11,A11"},
 		"preview is no probe":   {block("s", "x", `{"kind":"preview"}`), "A12"},
+		"extension, no probe":   {round(c, "escalate", finding("b", row+"absent", answers, condition)), "A12"},
 		"given to the builder":  {round(c, "escalate", finding("e", "x", command, command), finding("z", "x", answers, command)), "A13"},
 		"another owner":         {swap(block("e", "x", command), "pat", "sam"), "A14?,A19"},
 		"class not covered":     {swap(round(c, "allow"), `"e","b",`, ""), "A15?,A15?"},

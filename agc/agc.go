@@ -84,6 +84,8 @@ type Finding struct {
 	Status   Status   `json:"status" oneof:"new still-open regressed"`
 	Remedy   Remedy   `json:"remedy"`
 	Check    Check    `json:"check"`
+	// Criterion is the id of the AAC criterion that the finding is against. 0.2 only.
+	Criterion string `json:"criterion,omitempty"`
 }
 
 // Severity says whether a finding stops the subject.

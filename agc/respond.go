@@ -12,7 +12,7 @@ import (
 // The versions of the contract.
 const (
 	Version01 = "0.1"
-	Version02 = "0.2" // adds a response's id and related links
+	Version02 = "0.2" // adds a response's id and related links, and a finding's criterion
 )
 
 // DefaultBudget is how many rounds a gate usually allows on one scope.
@@ -79,7 +79,7 @@ func Decide(findings []Finding) Verdict {
 // gate with no kind is deterministic. A finding with no id, status or check gets
 // the recommended id, "new" and a preview check; a repeated id gains a number.
 // Coverage gains the class of each finding. While anything else blocks, a
-// repaired finding is advisory.
+// repaired finding is advisory. The version is 0.1 unless a finding names its criterion.
 //
 // The response is valid as long as each finding has its class, location, texts,
 // severity and remedy, and each self-fix has been applied.
@@ -106,6 +106,9 @@ func NewResponse(gate Gate, subject Subject, coverage Coverage, findings []Findi
 		f.Check.Kind = cmp.Or(f.Check.Kind, CheckPreview)
 		if r.Verdict.Stops() && f.repaired() {
 			f.Severity = Advisory
+		}
+		if f.Criterion != "" {
+			r.AGC = Version02
 		}
 		if !covered[f.Class] {
 			covered[f.Class] = true

@@ -83,3 +83,17 @@ func TestText(t *testing.T) {
 		t.Errorf("got:\n%s", got)
 	}
 }
+
+func TestAFindingMayNameItsCriterionFromVersion02(t *testing.T) {
+	t.Parallel()
+	r := agc.NewResponse(agc.Gate{ID: "g"}, agc.Subject{Kind: agc.SubjectDiff, Fingerprint: "12345678"}, agc.Coverage{}, []agc.Finding{{
+		Class: "c", Criterion: "AC1.1", Location: "a.go", What: "w", Why: "y", Severity: agc.Blocking, Remedy: agc.Remedy{Kind: agc.RemedyCommand, Run: "make"},
+	}})
+	if err := r.Validate(); err != nil || r.AGC != agc.Version02 {
+		t.Errorf("version %s: %v", r.AGC, err)
+	}
+	r.AGC = agc.Version01
+	if err := r.Validate(); err == nil || !strings.Contains(err.Error(), "criterion needs") {
+		t.Errorf("version 0.1: %v", err)
+	}
+}

@@ -26,7 +26,7 @@ func Rules() []Rule {
 	return []Rule{
 		rule("G1", "schema", "A response is a JSON object with the keys, types and values that AGC defines, and no others."),
 		rule("G2", "schema", "Any verdict but allow comes with at least one finding."),
-		rule("G3", "schema", "Only a response of version 0.2 has an id or related links."),
+		rule("G3", "schema", "Only a response of version 0.2 has an id, related links or a finding's criterion."),
 		rule("G4", "schema", "A link has rel, type and id, may have href, and has nothing else."),
 		rule("G5", "schema", "A remedy carries the payload of its kind."),
 		rule("G6", "schema", "A command check has run, and a condition check has condition."),

@@ -61,6 +61,9 @@ func checkShape(doc *jsondoc.Doc, r Response) {
 		doc.Errorf("G3", "/agc", `id and related need "agc": %q`, Version02)
 	}
 	for i, f := range r.Findings {
+		if r.AGC != Version02 && f.Criterion != "" {
+			doc.Errorf("G3", findingPath(i)+"/criterion", `criterion needs "agc": %q`, Version02)
+		}
 		if key := f.Remedy.lacks(); key != "" {
 			doc.Errorf("G5", findingPath(i)+"/remedy", "a %s remedy needs %q", f.Remedy.Kind, key)
 		}

@@ -57,7 +57,7 @@ const (
 	LabelGrammar
 )
 
-// Edit replaces a span that lies within one line.
+// Edit replaces a span of the source.
 type Edit struct {
 	markdown.Span
 	Text string

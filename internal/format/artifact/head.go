@@ -21,7 +21,7 @@ type head struct {
 	rest      string
 }
 
-// lexHead reads text as the definition of an id of one family: R, AC, N, ADR-, E or F.
+// lexHead reads text as the definition of an id of one family: R, AC, ADR- and so on.
 func lexHead(text, family string) (head, bool) {
 	s := text
 	for s != "" && (s[0] == '*' || s[0] == '_' || s[0] == '`') {
@@ -82,12 +82,15 @@ func lexHead(text, family string) (head, bool) {
 	return h, true
 }
 
-// lexCriterion is lexHead for what a judge may hold work to: a criterion of the spec, or a request.
-func lexCriterion(text string) (head, bool) {
-	if h, ok := lexHead(text, "N"); ok {
-		return h, true
+// lexCriterion is lexHead for what a judge may hold work to: a criterion of the
+// spec, an owner's request (N1), or a criterion that the contract grew (X1).
+func lexCriterion(text string) (h head, ok bool) {
+	for _, family := range [...]string{"AC", "N", "X"} {
+		if h, ok = lexHead(text, family); ok {
+			break
+		}
 	}
-	return lexHead(text, "AC")
+	return h, ok
 }
 
 func closingParen(s string) int {

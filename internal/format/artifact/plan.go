@@ -10,8 +10,10 @@ import (
 // Plan is a plan.md.
 type Plan struct {
 	*Document
-	ADRs    []ADR // an amendment repeats an id; the last is in force
-	Mapping []Mapping
+	ADRs []ADR // an amendment repeats an id; the last is in force
+	// Unnumbered are the decisions whose headings have no id.
+	Unnumbered []ADR
+	Mapping    []Mapping
 }
 
 // ADR is a heading "ADR-<n>: <title>" and its text.
@@ -28,6 +30,7 @@ type ADR struct {
 type Mapping struct {
 	Requirements, Tasks []string
 	At                  int
+	Cell                markdown.Span // that names the tasks
 }
 
 // ParsePlan reads a technical plan.
@@ -36,9 +39,11 @@ func ParsePlan(raw []byte) *Plan {
 	mappingLevel := 0 // of the mapping's heading, while below it
 	for i := range plan.Passages {
 		p := &plan.Passages[i]
-		if h, ok := plan.lexHead(p, "ADR-"); ok && p.Level > 0 &&
-			(h.separator != "" || p.isHeading() && strings.HasPrefix(plan.sectionKey(p), "decisions")) {
+		inPlace := strings.HasPrefix(plan.sectionKey(p), "decisions")
+		if h, ok := plan.decisionHead(p); ok && (h.separator != "" || p.isHeading() && inPlace) {
 			plan.addADR(i, h)
+		} else if inPlace && p.Level == 3 {
+			plan.addUnnumbered(i)
 		}
 		switch {
 		case p.Level > 0 && isMappingHeading(Key(p.Name)):
@@ -56,20 +61,44 @@ func isMappingHeading(key string) bool {
 	return strings.Contains(key, "requirement") && strings.Contains(key, "task") && strings.Contains(key, "mapping")
 }
 
+func decisionShape() shape { return shape{"decision heading", "ADR-", ": ", "### ADR-<n>: <decision>"} }
+
+// decisionHead reads a heading's id. Among the decisions, "Decision 1" and "D1" can only mean ADR-1.
+func (plan *Plan) decisionHead(p *Passage) (head, bool) {
+	for _, family := range [...]string{"ADR-", "DECISION", "D"} {
+		if h, ok := plan.lexHead(p, family); ok && p.Level > 0 && (family == "ADR-" || strings.HasPrefix(plan.sectionKey(p), "decisions")) {
+			h.id = "ADR-" + strings.TrimPrefix(h.id, family)
+			return h, true
+		}
+	}
+	return head{}, false
+}
+
 func (plan *Plan) addADR(i int, h head) {
+	if title, ok := plan.defineHeading(&plan.Passages[i], decisionShape(), h); ok {
+		adr := plan.readDecision(i)
+		adr.ID, adr.Title, adr.Qualifier = h.id, title, strings.Trim(h.qualifier, "()")
+		plan.ADRs = append(plan.ADRs, adr)
+	}
+}
+
+// addUnnumbered tells a decision from any other heading by its words and by its labelled lines.
+func (plan *Plan) addUnnumbered(i int) {
+	p, adr := &plan.Passages[i], plan.readDecision(i)
+	if adr.Choice+adr.Rejected+adr.Consequences != "" || strings.HasPrefix(Key(p.Name)+" ", "decision ") {
+		plan.slip(p, decisionShape(), "Decisions", "does not start with its id", nil)
+		plan.Unnumbered = append(plan.Unnumbered, adr)
+	}
+}
+
+// readDecision reads what stands below the heading at index i.
+func (plan *Plan) readDecision(i int) ADR {
 	p := &plan.Passages[i]
-	title, ok := plan.defineHeading(p, shape{"decision heading", "ADR-", ": ", "### ADR-<n>: <decision>"}, h)
-	if !ok {
-		return
-	}
 	passages, end := plan.below(i, func(next *Passage) bool {
-		_, isADR := plan.lexHead(next, "ADR-")
-		return next.isHeading() || next.Level > 0 && isADR
+		_, isADR := plan.decisionHead(next)
+		return next.isHeading() || isADR
 	})
-	adr := ADR{
-		ID: h.id, Title: title, Qualifier: strings.Trim(h.qualifier, "()"),
-		Body: plan.between(p, end), Passages: passages, At: p.Start,
-	}
+	adr := ADR{Body: plan.between(p, end), Passages: passages, At: p.Start}
 	for j := range passages {
 		switch field := &passages[j]; field.Label.Key {
 		case "choice":
@@ -80,7 +109,7 @@ func (plan *Plan) addADR(i int, h head) {
 			adr.Consequences = plan.Markdown.Joined(field.Text())
 		}
 	}
-	plan.ADRs = append(plan.ADRs, adr)
+	return adr
 }
 
 func (plan *Plan) addMapping(table *markdown.Block) {
@@ -89,7 +118,7 @@ func (plan *Plan) addMapping(table *markdown.Block) {
 			return
 		}
 		if requirements := requirementsIn(plan.Markdown.Plain(row.Children[0].Lines)); len(requirements) > 0 {
-			plan.Mapping = append(plan.Mapping, Mapping{requirements, tasksIn(plan.Markdown.Plain(row.Children[1].Lines)), row.Start})
+			plan.Mapping = append(plan.Mapping, Mapping{requirements, tasksIn(plan.Markdown.Plain(row.Children[1].Lines)), row.Start, row.Children[1].Span})
 		}
 	}
 }

@@ -23,14 +23,9 @@ type Round struct {
 	Dispositions []Disposition
 	Requests     []Disposition // on the owner's requests; one that is not Resolved is open
 	At           int
-}
 
-// Disposition is a round's word on an earlier finding or on a request.
-type Disposition struct {
-	ID       string
-	Resolved bool // else it stands, or the line cannot be read
-	Reason   string
-	At       int
+	headed      bool // a heading such as "# Round 2" opens it
+	verdictLine *Passage
 }
 
 // ParseReview reads a review report.
@@ -51,8 +46,9 @@ func ParseReview(raw []byte) *Review {
 				r.Rounds = append(r.Rounds, Round{At: p.Start})
 			}
 			r.round().Verdict, r.round().HasVerdict = r.readVerdict(p, ReviewVerdicts), true
+			r.round().verdictLine = p
 		case r.opensRound(p):
-			r.Rounds = append(r.Rounds, Round{At: p.Start})
+			r.Rounds = append(r.Rounds, Round{At: p.Start, headed: true})
 		case r.readDisposition(p), r.readRequest(p):
 		case r.readFinding(i):
 			inFinding = true
@@ -67,7 +63,21 @@ func ParseReview(raw []byte) *Review {
 			r.readPreamble(p)
 		}
 	}
+	for i := len(r.Rounds) - 1; i > 0 && r.continuesRound(i); i-- {
+		r.requireAgreement(r.Rounds[i-1].verdictLine, r.Rounds[i].verdictLine)
+	}
 	return r
+}
+
+// continuesRound reports whether Rounds[i] is no more than a second verdict
+// line: it claims no new number, and stands in the same preamble or adds nothing.
+func (r *Review) continuesRound(i int) bool {
+	before, round := r.Rounds[i-1], r.Rounds[i]
+	if round.headed || round.Number > max(before.Number, i) {
+		return false
+	}
+	isEmpty := func(round Round) bool { return len(round.Findings)+len(round.Dispositions)+len(round.Requests) == 0 }
+	return isEmpty(before) && before.verdictLine.Section == round.verdictLine.Section || isEmpty(round) && (round.Diff == "" || round.Diff == before.Diff)
 }
 
 // round returns the round being read.
@@ -127,87 +137,4 @@ func (r *Review) readPreamble(p *Passage) {
 	case "summary":
 		r.round().Summary = r.value(p)
 	}
-}
-
-// disposition reads what follows the id in "- **F1 — resolved** — reason". It
-// returns the word too, in lower case, or "" if what follows takes it back.
-func (r *Review) disposition(p *Passage, h head) (d Disposition, word string) {
-	text := strings.TrimLeft(h.rest, "*_`")
-	end := 0
-	for end < len(text) && isLetter(text[end]) {
-		end++
-	}
-	if !hedges(text[end:]) {
-		word = strings.ToLower(text[:end])
-	}
-	reason := oneLine(r.Markdown.Source[p.Lines[0].End-len(text)+end : p.End()])
-	return Disposition{ID: h.id, Resolved: word == "resolved", Reason: strings.TrimLeft(reason, "*_.,:—–- "), At: p.Start}, word
-}
-
-// readRequest reads a line such as "- **N1 — resolved** — reason". Any other
-// line about a request is no slip: the request then shows as unproven.
-func (r *Review) readRequest(p *Passage) bool {
-	h, ok := r.lexHead(p, "N")
-	if !ok || h.malformed || p.isHeading() {
-		return false
-	}
-	d, word := r.disposition(p, h)
-	if word != "resolved" && word != "open" && word != "stands" {
-		return false
-	}
-	r.round().Requests = append(r.round().Requests, d)
-	return true
-}
-
-// readDisposition reads a line such as "- **F1 — resolved** — reason".
-func (r *Review) readDisposition(p *Passage) bool {
-	h, ok := r.lexHead(p, "F")
-	if !ok || h.malformed || p.isHeading() {
-		return false
-	}
-	d, word := r.disposition(p, h)
-	known := word == "resolved" || word == "stands"
-	section := r.sectionKey(p)
-	expected := section == "verify round" || len(r.Rounds) > 1 && h.mark != "" && !strings.Contains(section, "coverage") && !strings.Contains(section, "boundary")
-	if _, _, isFinding := splitSeverity(h); !known && (isFinding && section != "verify round" || !expected || !p.Opens) ||
-		known && h.separator == "" && !expected {
-		return false
-	}
-
-	r.round().Dispositions = append(r.round().Dispositions, d)
-	form := shape{"disposition", "F", " — ", "- **F<n> — resolved** — <reason>, or the same with stands"}
-	first := len(r.Slips)
-	if known {
-		r.mendDisposition(p, form, h)
-	} else {
-		written, _, _ := strings.Cut(strings.TrimLeft(h.rest, "*_`"), "**")
-		r.slip(p, form, h.id, "of "+h.id+" is "+strconv.Quote(Shorten(written))+", but the only words are resolved and stands", nil)
-	}
-	if len(r.Slips) > first {
-		r.Slips[first].Grammar = DispositionGrammar
-	}
-	return true
-}
-
-func (r *Review) mendDisposition(p *Passage, form shape, h head) {
-	var faults []string
-	bullet := r.Markdown.Source[p.Start:p.Lines[0].Start]
-	if !p.Opens {
-		faults, bullet = append(faults, "is not a list item"), "- "
-	}
-	// The grammar has the bold here, wherever it ends.
-	bare := h
-	bare.mark, bare.unclosed = "", false
-	if h.mark != "" && !h.unclosed && h.separator == dash {
-		bare.spaced = form.spaced
-	}
-	faults = append(faults, bare.faults(form.spaced)...)
-	line := bullet + h.mark + h.id
-	if h.qualifier != "" {
-		line += " " + h.qualifier
-	}
-	if !h.unclosed {
-		line += h.mark
-	}
-	r.mend(p, form, bare, faults, line+form.spaced+h.rest)
 }

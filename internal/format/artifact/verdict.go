@@ -1,9 +1,12 @@
 package artifact
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/stile/stile/internal/text/words"
 )
 
 // Verdict is a report's conclusion. Zero means that it gives none that can be read.
@@ -102,14 +105,16 @@ func (d *Document) readVerdict(p *Passage, choices string) Verdict {
 	return verdict
 }
 
-// Shorten cuts a quotation for a message.
-func Shorten(text string) string {
-	const most = 48
-	n := 0
-	for i := range text {
-		if n++; n > most {
-			return strings.TrimRight(text[:i], " ") + "…"
-		}
+// requireAgreement records a slip if two verdict lines of one round give different verdicts.
+func (d *Document) requireAgreement(first, second *Passage) {
+	was, _, _ := cutVerdict(first.Label.Value(d))
+	if now, _, _ := cutVerdict(second.Label.Value(d)); was != "" && now != "" && was != now {
+		d.Slips = append(d.Slips, Slip{
+			Grammar: VerdictGrammar, At: second.Start, Anchor: "Verdict", Want: "one verdict line in each round",
+			What: fmt.Sprintf("the verdict is %s here, but %s on line %d", now, was, d.Markdown.LineNumber(first.Start)),
+		})
 	}
-	return text
 }
+
+// Shorten cuts a quotation for a message.
+func Shorten(text string) string { return words.Clip(text, 49) }

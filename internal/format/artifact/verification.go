@@ -49,18 +49,16 @@ type Evidence struct {
 // ParseVerification reads a verification report.
 func ParseVerification(raw []byte) *Verification {
 	v := &Verification{Document: ParseDocument(raw)}
-	var verdict *Passage
+	var verdicts []*Passage
 	var rows []writtenRow
-	round := 0
 	for i := range v.Passages {
 		p := &v.Passages[i]
 		h, isEvidence := v.lexHead(p, "E")
 		switch {
 		case v.isVerdictLine(p):
-			verdict = p
-			round++
+			verdicts = append(verdicts, p)
 		case isEvidence && p.Level > 0 && (h.separator != "" || len(criteriaIn(h.rest)) > 0):
-			v.addEvidence(i, h, round)
+			v.addEvidence(i, h, len(verdicts))
 		case p.Block.Kind == markdown.Table:
 			rows = append(rows, v.tableRows(p)...)
 		case p.Label.Key == "summary":
@@ -69,11 +67,31 @@ func ParseVerification(raw []byte) *Verification {
 			rows = append(rows, v.looseRow(p.Lines[0])...)
 		}
 	}
-	if verdict != nil {
-		v.Verdict, v.HasVerdict, v.VerdictAt = v.readVerdict(verdict, VerificationVerdicts), true, verdict.Start
+	repeated := v.keepLastRows(rows)
+	if len(verdicts) == 0 {
+		return v
 	}
-	v.keepLastRows(rows)
+	last := verdicts[len(verdicts)-1]
+	v.Verdict, v.HasVerdict, v.VerdictAt = v.readVerdict(last, VerificationVerdicts), true, last.Start
+	// A new verification brings rows of its own, below its verdict or in place of earlier ones.
+	verifiedAgain := repeated || len(rows) > 0 && rows[len(rows)-1].at > last.Start
+	preamble := v.preambleStart(last)
+	for _, earlier := range verdicts[:len(verdicts)-1] {
+		if !verifiedAgain || earlier.Start > preamble {
+			v.requireAgreement(earlier, last)
+		}
+	}
 	return v
+}
+
+// preambleStart returns the offset of the last heading or row before a verdict line, or -1.
+func (v *Verification) preambleStart(verdict *Passage) int {
+	for _, p := range slices.Backward(v.Passages) {
+		if p.Start < verdict.Start && (p.isHeading() || p.Block.Kind == markdown.Table || v.Markdown.Source[p.Start] == '|') {
+			return p.Start
+		}
+	}
+	return -1
 }
 
 // Row returns the row in force for a criterion, or nil.
@@ -94,9 +112,9 @@ func criteriaIn(text string) []string {
 			ids = append(ids, id)
 		}
 	}
-	for word := range strings.FieldsSeq(strings.ToUpper(Key(text))) {
-		if IsRequest(word) {
-			ids = append(ids, word)
+	for word := range strings.FieldsSeq(text) {
+		if h, ok := lexCriterion(word); ok && !h.malformed && h.id == h.written && h.id[0] != 'A' {
+			ids = append(ids, h.id)
 		}
 	}
 	if word, _, _ := strings.Cut(strings.Trim(text, "`"), " "); len(ids) == 0 && isStanding(word) {
@@ -125,6 +143,7 @@ func (v *Verification) addEvidence(i int, h head, round int) {
 type writtenRow struct {
 	at                          int
 	criterion, result, evidence []markdown.Span
+	needsID                     bool // it is in the table of results, and not in some other that has verdicts
 }
 
 // tableRows reads a table of results: one with a Verdict column, or one under Results that cannot be told from it.
@@ -145,9 +164,13 @@ func (v *Verification) tableRows(p *Passage) []writtenRow {
 	if evidence < 0 {
 		evidence = result + 1
 	}
+	needsID := column("criterion") == 0 || slices.ContainsFunc(p.Block.Children[1:], func(row *markdown.Block) bool {
+		_, ok := lexCriterion(v.Markdown.Plain(row.Children[0].Lines))
+		return ok && strings.HasPrefix(v.sectionKey(p), "results")
+	})
 	rows := make([]writtenRow, 0, len(p.Block.Children))
 	for _, row := range p.Block.Children[1:] {
-		written := writtenRow{at: row.Start, criterion: row.Children[0].Lines, result: row.Children[result].Lines}
+		written := writtenRow{at: row.Start, criterion: row.Children[0].Lines, result: row.Children[result].Lines, needsID: needsID}
 		if evidence < len(row.Children) {
 			written.evidence = row.Children[evidence].Lines
 		}
@@ -171,7 +194,7 @@ func (v *Verification) looseRow(line markdown.Span) []writtenRow {
 		cells = append(cells, []markdown.Span{{Start: start, End: start + len(strings.Trim(cell, " "))}})
 		at += len(cell) + 1
 	}
-	return []writtenRow{{line.Start, cells[0], cells[1], cells[2]}}
+	return []writtenRow{{line.Start, cells[0], cells[1], cells[2], resultOf(v.Markdown.Plain(cells[1])) != ""}}
 }
 
 func resultOf(cell string) Result {
@@ -188,8 +211,9 @@ func resultOf(cell string) Result {
 	return ""
 }
 
-// keepLastRows keeps the last row of each criterion. Only that one's result is judged.
-func (v *Verification) keepLastRows(rows []writtenRow) {
+// keepLastRows keeps the last row of each criterion. Only that one's result is
+// judged. It reports whether any criterion has more than one.
+func (v *Verification) keepLastRows(rows []writtenRow) (repeated bool) {
 	index := make(map[string]int, len(rows))
 	results := make([]string, 0, len(rows))
 	v.Rows = make([]Row, 0, len(rows))
@@ -197,6 +221,7 @@ func (v *Verification) keepLastRows(rows []writtenRow) {
 		result := v.Markdown.Plain(written.result)
 		for _, id := range v.rowCriteria(written) {
 			i, seen := index[id]
+			repeated = repeated || seen
 			if !seen {
 				i, index[id] = len(v.Rows), len(v.Rows)
 				v.Rows, results = append(v.Rows, Row{}), append(results, "")
@@ -212,17 +237,21 @@ func (v *Verification) keepLastRows(rows []writtenRow) {
 			})
 		}
 	}
+	return repeated
 }
 
 func (v *Verification) rowCriteria(row writtenRow) []string {
-	if len(row.criterion) == 0 {
-		return nil
-	}
-	cell := v.Markdown.Text(row.criterion[0])
+	cell := v.Markdown.Joined(row.criterion)
 	h, ok := lexCriterion(cell)
 	if !ok {
-		if word := strings.Trim(cell, "*`"); isStanding(word) {
+		if word := strings.ToLower(strings.Trim(cell, "*`")); isStanding(word) {
 			return []string{word}
+		}
+		if row.needsID && cell+v.Markdown.Joined(row.result) != "" {
+			v.Slips = append(v.Slips, Slip{
+				Grammar: IDGrammar, At: row.at, Anchor: "Results", Want: "| AC<n>.<m> | verified | see E<k> |",
+				What: "the Criterion cell " + strconv.Quote(Shorten(cell)) + " does not start with a criterion's id",
+			})
 		}
 		return nil
 	}

@@ -113,10 +113,11 @@ func (c Checker) finding(s *subject, f breach) agc.Finding {
 	return finding
 }
 
-// lineEdit widens an edit to its whole line, which is what a reader can find.
+// lineEdit widens an edit to its whole lines, which is what a reader can find.
 func (s *subject) lineEdit(e artifact.Edit) agc.Edit {
 	md := s.doc.Markdown
-	e, line := narrow(md.Source, e), md.Line(e.Start)
+	line := markdown.Span{Start: md.Line(e.Start).Start, End: md.Line(e.End).End}
+	e = narrow(md.Source, e)
 	return agc.Edit{
 		Path: s.path, Find: md.InputText(line),
 		Replace: md.InputText(markdown.Span{Start: line.Start, End: e.Start}) + e.Text + md.InputText(markdown.Span{Start: e.End, End: line.End}),

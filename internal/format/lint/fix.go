@@ -14,9 +14,10 @@ import (
 // to its level and its section is read for the first time.
 const maxPasses = 8
 
-// Fix repairs each slip that has exactly one meaning. It changes only the bytes
-// at fault, and keeps the file's line ends. With nothing to repair
-// it returns raw itself. What it has repaired comes back as applied rewrites.
+// Fix repairs each slip that has exactly one meaning, and each breach of style
+// that punctuation or layout mends. It changes only the bytes at fault, and keeps
+// the file's line ends. With nothing to repair it returns raw itself. What it has
+// repaired comes back as applied rewrites.
 func (c Checker) Fix(file string, raw []byte) (fixed []byte, applied []agc.Finding) {
 	return c.FixAs(KindOf(file), file, raw)
 }
@@ -29,7 +30,7 @@ func (c Checker) FixAs(kind artifact.Kind, file string, raw []byte) (fixed []byt
 		if s == nil || s.doc == nil {
 			break
 		}
-		breaches := oneEditALine(s, s.judge())
+		breaches := separateEdits(s.judge())
 		text, format, err := textfile.Decode(fixed)
 		if len(breaches) == 0 || err != nil {
 			break
@@ -45,13 +46,18 @@ func (c Checker) FixAs(kind artifact.Kind, file string, raw []byte) (fixed []byt
 	return fixed, complete(applied)
 }
 
-// oneEditALine picks the breaches that one pass can repair, in the order of the file.
-func oneEditALine(s *subject, breaches []breach) []breach {
+// separateEdits picks the breaches that one pass can repair, in the order of
+// the file. An edit that touches an earlier one waits for the next pass.
+func separateEdits(breaches []breach) []breach {
 	breaches = slices.DeleteFunc(breaches, func(f breach) bool { return f.edit == nil })
 	slices.SortStableFunc(breaches, func(a, b breach) int { return a.edit.Start - b.edit.Start })
-	return slices.CompactFunc(breaches, func(a, b breach) bool {
-		return s.doc.Markdown.Line(a.edit.Start) == s.doc.Markdown.Line(b.edit.Start)
-	})
+	var separate []breach
+	for _, f := range breaches {
+		if len(separate) == 0 || f.edit.Start > separate[len(separate)-1].edit.End {
+			separate = append(separate, f)
+		}
+	}
+	return separate
 }
 
 func (s *subject) edited(text []byte, breaches []breach) []byte {

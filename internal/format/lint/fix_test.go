@@ -41,6 +41,8 @@ func slips() map[change]string {
 		{spec, "## Assumptions", "**Assumptions:**"}:             "missing-section",
 		{spec, "## Assumptions", "## 3. Assumptions"}:            "missing-section",
 		{plan, "ADR-1: ", "ADR-1 — "}:                            "id-grammar",
+		{plan, "ADR-1: ", "Decision 1: "}:                        "id-grammar",
+		{review, "**F1 — resolved**", "**F1 (resolved)**"}:       "disposition",
 		{plan, "ADR-1: ", "ADR 1 : "}:                            "id-grammar",
 		{review, "F1 — blocking — ", "F1 - blocking - "}:         "id-grammar",
 		{review, "F1 — blocking — ", "F1 — blocking: "}:          "id-grammar",
@@ -170,7 +172,7 @@ func holdsForAnyBytes(t *testing.T, name string, raw []byte) {
 
 func TestMangledRunsGiveValidResponsesAndFinalRepairs(t *testing.T) {
 	t.Parallel()
-	pieces := strings.Split("\n¦\n\n¦ ¦\t¦\u00a0¦**¦*¦_¦`¦```¦#¦### ¦- ¦1. ¦> ¦|¦—¦ - ¦:¦.¦(¦)¦<!--¦-->¦<a b>¦---¦[ ]¦&amp;¦\\¦\"¦。¦"+
+	pieces := strings.Split("\n¦\n\n¦ ¦\t¦\u00a0¦**¦*¦_¦`¦```¦#¦### ¦- ¦1. ¦> ¦|¦—¦ - ¦; ¦. A¦, a.go:1¦:¦.¦(¦)¦<!--¦-->¦<a b>¦---¦[ ]¦&amp;¦\\¦\"¦。¦"+
 		"R1¦AC1.1¦ADR-1¦F1¦E1¦minor¦stands¦**Verdict:**¦Environment:¦Context¦pass", "¦")
 	clean := fixture(t)
 	names := slices.Sorted(maps.Keys(clean))

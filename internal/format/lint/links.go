@@ -1,6 +1,10 @@
 package lint
 
-import "github.com/stile/stile/internal/format/artifact"
+import (
+	"strings"
+
+	"github.com/stile/stile/internal/format/artifact"
+)
 
 // links is a run with the indexes that its artifacts' rules share, each built on first use.
 type links struct {
@@ -43,6 +47,24 @@ func (l *links) task(id string) *artifact.WorkItem {
 		return l.Items[i]
 	}
 	return nil
+}
+
+// meant returns the work item that a plan's table means by a word: its id, or
+// a number such as 01 that starts no other id. It returns nil if there is none.
+func (l *links) meant(word string) *artifact.WorkItem {
+	found := l.task(word)
+	if found != nil || strings.Trim(word, "0123456789") != "" {
+		return found
+	}
+	for _, item := range l.Items {
+		if strings.HasPrefix(item.ID, word+"-") {
+			if found != nil && found.ID != item.ID {
+				return nil
+			}
+			found = item
+		}
+	}
+	return found
 }
 
 // knowsTasks reports whether an id that names no work item is certainly wrong.

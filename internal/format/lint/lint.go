@@ -1,9 +1,10 @@
 // Package lint holds the rules of the artifact contracts and of the commit
-// grammar. It judges bytes that it is given: package checkpath finds them on disk.
+// grammar. It judges bytes that it is given: package check finds them on disk.
 package lint
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/agc"
@@ -16,6 +17,21 @@ import (
 type Checker struct {
 	Templates template.Set
 	Strict    bool // advisory findings block too
+
+	tasks []*artifact.WorkItem // see Beside
+}
+
+// Beside returns a checker that knows a run's tasks by the names of its files.
+// A plan's table can be repaired only by such a checker. Paths that are not
+// those of work items are ignored, and so are repeats.
+func (c Checker) Beside(paths []string) Checker {
+	c.tasks = nil
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		if KindOf(file) == artifact.KindWorkItem {
+			c.tasks = append(c.tasks, &artifact.WorkItem{ID: strings.TrimSuffix(path.Base(file), ".yaml")})
+		}
+	}
+	return c
 }
 
 // KindOf returns the kind of artifact that a slash-separated path names, or "".
@@ -57,6 +73,9 @@ func (c Checker) single(kind artifact.Kind, file string, raw []byte) *subject {
 	run.Add(kind, file, raw)
 	if all := c.subjects(run); len(all) > 0 {
 		all[0].path = file
+		if kind == artifact.KindPlan {
+			run.Items = c.tasks
+		}
 		return all[0]
 	}
 	return nil

@@ -1,6 +1,9 @@
 package lint
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/text/sentence"
 )
@@ -41,7 +44,7 @@ func (s *subject) humanFacing() []reading {
 	if s.plan == nil {
 		return s.readings
 	}
-	for _, adr := range s.plan.ADRs {
+	for _, adr := range slices.Concat(s.plan.ADRs, s.plan.Unnumbered) {
 		for i := range adr.Passages {
 			p := &adr.Passages[i]
 			if p.Label.Key != "rejected" && p.Label.Key != "consequences" {
@@ -56,7 +59,7 @@ func (s *subject) humanFacing() []reading {
 			for end < len(adr.Passages) && p.Item != nil && adr.Passages[end].Start < p.Item.End && adr.Passages[end].Label.Key == "" {
 				end++
 			}
-			s.readings = append(s.readings, reading{name: adr.ID + " " + p.Label.Key, paragraphs: s.read(adr.Passages[i:end])})
+			s.readings = append(s.readings, reading{name: cmp.Or(adr.ID, "a decision's") + " " + p.Label.Key, paragraphs: s.read(adr.Passages[i:end])})
 		}
 	}
 	return s.readings

@@ -5,7 +5,7 @@ import "github.com/stile/stile/agc"
 const (
 	gateID = "stile-check"
 	// gateVersion changes whenever a rule does.
-	gateVersion = "1"
+	gateVersion = "2"
 )
 
 func gate() agc.Gate { return agc.Gate{ID: gateID, Kind: agc.Deterministic, Version: gateVersion} }

@@ -32,7 +32,7 @@ func commitRules() []Rule {
 		Class:  "reserved-form",
 		Demand: "A bot never commits under a person's form.",
 		Why:    "Only a person decides, and the record takes these subjects as a person's word.",
-		Detail: "Checked by --commits. The forms are those that say who acted: approved, staged, armed, closed, reopened and the other decisions. " +
+		Detail: "Checked by --commits. The forms are those that say who acted: approved, staged, armed, closed, reopened and the other decisions. Both may say paused. " +
 			"A bot is Stile's engine or Gateline's, or an author whose name ends in [bot].",
 		Wrong: "stile-orchestrator: state(slugify): G1 approved by NAME", Right: "stile-orchestrator: state(slugify): dispatched architect",
 		applyCommit: reservedForm,
@@ -73,7 +73,7 @@ func commitGrammar(c Commit) string {
 
 func reservedForm(c Commit) string {
 	subject, ok := state.ParseSubject(c.Subject)
-	if ok && subject.Human() && (state.IsBot(c.Name, c.Email) || strings.HasSuffix(c.Name, "[bot]")) {
+	if ok && subject.Human() && subject.Verb != state.VerbPaused && (state.IsBot(c.Name, c.Email) || strings.HasSuffix(c.Name, "[bot]")) {
 		return fmt.Sprintf("is by the bot %s, yet its subject is a person's: %q", c.Name, c.Subject)
 	}
 	return ""

@@ -17,7 +17,8 @@ func coverageRules() []Rule {
 		Demand: "A review's Coverage is one sentence and then a table.",
 		Why:    "The approver scans Coverage by row, with one place and one clause in each.",
 		Detail: "The columns are Requirement, Where, Mechanism checked and Status, or those of the repository's own template. " +
-			"A Where cell cites one file and line. A Mechanism cell has one sentence and no semicolon.",
+			"A Where cell cites one file and line. A Mechanism cell has one sentence and no semicolon. " +
+			"--fix gives each cite and each clause its own row.",
 		Wrong: "| R1 | `a.go:1`, `b.go:2` | trims; lowers; joins | ✓ |", Right: "| R1 | `a.go:1` | spaces become hyphens | ✓ |",
 		apply: coverageTables,
 	}}
@@ -74,7 +75,7 @@ func coverageTables(s *subject) {
 		where, mechanism := slices.Index(columns, "where"), slices.Index(columns, "mechanism checked")
 		for _, row := range table.Children[1:] {
 			if where >= 0 {
-				s.whereCell(r.name, row.Children[where])
+				s.whereCell(r.name, row, row.Children[where])
 			}
 			if mechanism >= 0 {
 				s.mechanismCell(r.name, row.Children[mechanism])
@@ -103,22 +104,25 @@ func (s *subject) hasCoverageColumns(columns []string) bool {
 	return table != nil && hasAll(columnKeys(own, table)...)
 }
 
-func (s *subject) whereCell(anchor string, cell *markdown.Block) {
+func (s *subject) whereCell(anchor string, row, cell *markdown.Block) {
+	if s.doc.Markdown.Plain(cell.Lines) == "" {
+		s.report(row.Start, anchor, "a Where cell is empty").want = "the file and line that were checked"
+	}
 	if strings.Count(s.doc.Markdown.Text(cell.Span), ":") < 2 {
 		return
 	}
-	n := 0
+	var cites []sentence.Word
 	for _, s := range sentence.Read(s.doc.Markdown, cell.Lines) {
 		for _, w := range s.Words {
 			for part := range strings.FieldsSeq(w.Text) {
 				if (sentence.Word{Text: part}).IsCite() {
-					n++
+					cites = append(cites, w)
 				}
 			}
 		}
 	}
-	if n > 1 {
-		s.report(cell.Lines[0].Start, anchor, "a Where cell has %d cites, where each needs its own row", n)
+	if len(cites) > 1 {
+		s.report(cell.Lines[0].Start, anchor, "a Where cell has %d cites, where each needs its own row", len(cites)).edit = s.rowEachCite(cell, cites)
 	}
 }
 
@@ -128,8 +132,8 @@ func (s *subject) mechanismCell(anchor string, cell *markdown.Block) {
 	}
 	switch text := sentence.Read(s.doc.Markdown, cell.Lines); {
 	case len(text) > 1:
-		s.report(text[1].Words[0].At, anchor, "a Mechanism cell has %d sentences instead of one clause", len(text))
+		s.report(text[1].Words[0].At, anchor, "a Mechanism cell has %d sentences instead of one clause", len(text)).edit = s.rowEachClause(cell, text)
 	case len(text) == 1 && len(text[0].Semicolons) > 0:
-		s.report(text[0].Semicolons[0], anchor, "a Mechanism cell chains clauses with a semicolon")
+		s.report(text[0].Semicolons[0], anchor, "a Mechanism cell chains clauses with a semicolon").edit = s.rowEachClause(cell, text)
 	}
 }

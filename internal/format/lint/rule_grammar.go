@@ -22,6 +22,7 @@ func grammarRules() []Rule {
 		Detail: "Each round of a review says approve, request-changes or escalate, and may add a remark that is no condition. " +
 			"A verification's last verdict line says pass, fail or escalate and nothing else. " +
 			"Each of its rows says verified, failed or unverifiable, and pass needs them all verified. " +
+			"Two verdict lines may disagree only if the second opens a new round, or a new verification with its own rows. " +
 			"A verdict in a code fence, a comment or a quotation does not count. Another spelling of one word is repaired by --fix.",
 		Wrong: "**Verdict:** approve | request-changes | escalate", Right: "**Verdict:** request-changes",
 		apply: verdicts,
@@ -30,7 +31,7 @@ func grammarRules() []Rule {
 		Demand: "Requirements, criteria, decisions, evidence, findings and release steps have the grammar's shape.",
 		Why:    "Programs find an id by its shape, and would miss this one.",
 		Detail: "The shapes are `### R1 — name`, `- AC1.1 — statement` (a checkbox may come first), `### ADR-1: decision`, " +
-			"`### E1 — AC1.1`, `### F1 — severity — defect`, a bare id in a Criterion cell, and a numbered list under Release steps. " +
+			"`### E1 — AC1.1`, `### F1 — severity — defect`, a bare id in each Criterion cell, and a numbered list under Release steps. " +
 			"A severity is blocking, major or minor. A spec has at least one requirement. " +
 			"Another dash, a bold id or another heading level is repaired by --fix.",
 		Wrong: "### R2: Accents", Right: "### R2 — Accents",
@@ -48,7 +49,7 @@ func grammarRules() []Rule {
 		Class:  "disposition",
 		Demand: "A later round of a review calls each open finding resolved or stands.",
 		Why:    "Any third word leaves the builder unsure whether to work on it.",
-		Detail: "Each finding that earlier rounds left open needs a line in the latest round. Another dash is repaired by --fix.",
+		Detail: "Each finding that earlier rounds left open needs a line in the latest round. Another dash, or the word in parentheses, is repaired by --fix.",
 		Wrong:  "- **F1 — partly fixed** — Zero still divides.", Right: "- **F1 — stands** — Zero still divides.",
 		apply: dispositions,
 	}}

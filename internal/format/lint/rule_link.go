@@ -64,7 +64,7 @@ func unmappedRequirements(s *subject) {
 	table := s.sectionStart("Requirement → task mapping")
 	rows, mapped := map[string]int{}, map[string]bool{}
 	for _, row := range s.plan.Mapping {
-		owned := slices.ContainsFunc(row.Tasks, func(id string) bool { return !s.links.knowsTasks() || s.links.task(id) != nil })
+		owned := slices.ContainsFunc(row.Tasks, func(id string) bool { return !s.links.knowsTasks() || s.links.meant(id) != nil })
 		for _, id := range row.Requirements {
 			rows[id], mapped[id] = row.At, mapped[id] || owned
 		}

@@ -29,7 +29,8 @@ func readabilityRules() []Rule {
 		Demand: "A human-facing section opens with a sentence in plain words.",
 		Why:    "The first sentence gives the takeaway in plain words, with no code span, path or cite.",
 		Detail: "A cite is an id, a file or an issue number in parentheses. " +
-			"The rule holds for each decision's Rejected and Consequences too. A review's Coverage has exactly one sentence before its table.",
+			"The rule holds for each decision's Rejected and Consequences too. A review's Coverage has exactly one sentence before its table. " +
+			"If the only code spans are names with a capital, such as `Ordinal`, --fix takes their backticks away.",
 		Wrong: "`Slugify` in slug/slug.go drops letters (R2).", Right: "Titles with accents lose letters in their links.",
 		apply: openings,
 	}, {
@@ -37,14 +38,16 @@ func readabilityRules() []Rule {
 		Demand: "A paragraph has at most 4 sentences and 120 words.",
 		Why:    "One idea fits in 4 sentences and 120 words, so split the paragraph.",
 		Detail: "Each list item and each labelled line is a paragraph. " +
-			"A full stop in an abbreviation, a version, a file name, an address, a code span, a quotation or parentheses ends no sentence.",
+			"A full stop in an abbreviation, a version, a file name, an address, a code span, a quotation or parentheses ends no sentence. " +
+			"--fix splits the paragraph between sentences.",
 		apply: paragraphLengths,
 	}, {
 		Class:  "readability-semicolon",
 		Demand: "No semicolon joins clauses.",
 		Why:    "A sentence makes one claim, so write two sentences or a list.",
-		Detail: "Semicolons in code, entities, addresses, quotations and parentheses are left alone, as is one that ends a list item.",
-		Wrong:  "Links break; nobody notices.", Right: "Links break. Nobody notices.",
+		Detail: "Semicolons in code, entities, addresses, quotations and parentheses are left alone, as is one that ends a list item. " +
+			"--fix makes a sentence of each clause, unless they are the items of a list.",
+		Wrong: "Links break; nobody notices.", Right: "Links break. Nobody notices.",
 		apply: semicolons,
 	}, {
 		Class:  "readability-cite",
@@ -88,9 +91,11 @@ func openings(s *subject) {
 		if r.coverage && !s.coverageOpens(r) || first < 0 {
 			continue
 		}
-		for _, w := range r.paragraphs[first].Paragraph[0].Words {
+		opening := r.paragraphs[first].Paragraph[0]
+		for _, w := range opening.Words {
 			if what := technical(w); what != "" {
-				s.report(w.At, r.name, "the opening sentence of %s has %s, %s", r.name, what, artifact.Shorten(strings.Join(strings.Fields(w.Text), " ")))
+				s.report(w.At, r.name, "the opening sentence of %s has %s, %s", r.name, what, artifact.Shorten(strings.Join(strings.Fields(w.Text), " "))).
+					edit = s.bareNames(opening)
 				break
 			}
 		}
@@ -125,9 +130,9 @@ func paragraphLengths(s *subject) {
 		}
 		for _, p := range r.paragraphs {
 			if n := len(p.Paragraph); n > maxSentences {
-				s.report(p.Start, r.name, "a paragraph of %s has %d sentences, above the limit of %d", r.name, n, maxSentences)
+				s.report(p.Start, r.name, "a paragraph of %s has %d sentences, above the limit of %d", r.name, n, maxSentences).edit = s.paragraphBreaks(p)
 			} else if n := p.Words(); n > maxWords {
-				s.report(p.Start, r.name, "a paragraph of %s has %d words, above the limit of %d", r.name, n, maxWords)
+				s.report(p.Start, r.name, "a paragraph of %s has %d words, above the limit of %d", r.name, n, maxWords).edit = s.paragraphBreaks(p)
 			}
 		}
 	}
@@ -136,7 +141,7 @@ func paragraphLengths(s *subject) {
 func semicolons(s *subject) {
 	s.eachSentence(func(r *reading, sentence sentence.Sentence) {
 		if len(sentence.Semicolons) > 0 {
-			s.report(sentence.Semicolons[0], r.name, "a semicolon joins parts of a sentence in %s", r.name)
+			s.report(sentence.Semicolons[0], r.name, "a semicolon joins parts of a sentence in %s", r.name).edit = s.fullStops(sentence)
 		}
 	})
 }

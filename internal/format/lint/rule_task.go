@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/stile/stile/internal/fault"
@@ -14,8 +15,9 @@ func taskRules() []Rule {
 		Class:  "task-graph",
 		Demand: "Tasks depend only on tasks that exist, and never on themselves.",
 		Why:    "A task in a cycle, or behind a task that does not exist, can never start.",
-		Detail: "Checked in a run's folder. The plan's table, too, may name only tasks that have a work item. A run has at most 500 tasks.",
-		Wrong:  "depends_on: [01-parsr]", Right: "depends_on: [01-parser]",
+		Detail: "Checked in a run's folder. The plan's table, too, may name only tasks that have a work item. " +
+			"There, --fix completes a number such as 01 that starts one task's id. A run has at most 500 tasks.",
+		Wrong: "depends_on: [01-parsr]", Right: "depends_on: [01-parser]",
 		apply: taskGraph,
 	}, {
 		Class: "surface-overlap", Advisory: true,
@@ -31,12 +33,7 @@ func taskGraph(s *subject) {
 	l := s.links
 	if s.plan != nil && l.knowsTasks() {
 		for _, row := range s.plan.Mapping {
-			for _, id := range row.Tasks {
-				// Other words in the cell are remarks.
-				if id[0] >= '0' && id[0] <= '9' && l.task(id) == nil {
-					s.report(row.At, id, "the table names task %s, which has no work item%s", artifact.Shorten(id), l.suggestTask(id))
-				}
-			}
+			mappedTasks(s, row)
 		}
 	}
 	if s.item == nil {
@@ -58,6 +55,24 @@ func taskGraph(s *subject) {
 			s.reportNode(n, id, "depends_on names %s, which has no work item%s", artifact.Shorten(id), l.suggestTask(id))
 		case other >= 0 && l.waitsFor(other, self):
 			s.reportNode(n, id, "%s and %s wait for each other", s.item.ID, id)
+		}
+	}
+}
+
+func mappedTasks(s *subject, row artifact.Mapping) {
+	for _, id := range row.Tasks {
+		// Other words in the cell are remarks.
+		if id[0] < '0' || id[0] > '9' || s.links.task(id) != nil {
+			continue
+		}
+		item := s.links.meant(id)
+		if item == nil {
+			s.report(row.At, id, "the table names task %s, which has no work item%s", artifact.Shorten(id), s.links.suggestTask(id))
+			continue
+		}
+		f := s.report(row.At, id, "the table names task %s by its number alone", item.ID)
+		if at := regexp.MustCompile(`(?:^|[^\w.-])(` + id + `)(?:$|[^\w-])`).FindStringSubmatchIndex(s.doc.Markdown.Text(row.Cell)); at != nil {
+			f.edit = new(replace(row.Cell.Start+at[2], row.Cell.Start+at[3], item.ID))
 		}
 	}
 }

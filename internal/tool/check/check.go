@@ -32,7 +32,7 @@ type Request struct {
 	Chain    string // a folder of rounds, and of the contracts that they answer
 	Commits  string // a range of revisions
 	Fix      bool   // repair files in place
-	Strict   bool
+	Strict   bool   // every finding blocks
 }
 
 // Result is the gate's answer.
@@ -106,6 +106,11 @@ func Check(ctx context.Context, req Request) (*Result, error) {
 		}
 		if result.Files == 0 {
 			subject.Kind = agc.SubjectCommit
+		}
+	}
+	if req.Strict { // the rules of JSON documents have warnings too
+		for i := range total.findings {
+			total.findings[i].Severity = agc.Blocking
 		}
 	}
 	subject.Fingerprint = combine(total.read)

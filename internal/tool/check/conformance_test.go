@@ -3,6 +3,8 @@ package check_test
 import (
 	"maps"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -36,6 +38,49 @@ func TestGatelineRuns(t *testing.T) {
 		}
 		if !maps.Equal(got, want) {
 			t.Errorf("%s: blocking findings %v, want %v", run, got, want)
+		}
+	}
+}
+
+// What a repair leaves of those runs' faults: none that punctuation could mend.
+func TestGatelineRunsAfterRepair(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(testenv.Conformance(t, "gateline", "runs"))); err != nil {
+		t.Fatal(err)
+	}
+	result, err := check.Check(t.Context(), check.Request{Paths: []string{dir}, Fix: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := map[string]int{}
+	for _, f := range result.Response.Blocking() {
+		got[f.Class]++
+	}
+	want := map[string]int{"readability-coverage-table": 9, "readability-opening": 11, "missing-section": 5, "missing-label": 3, "verdict": 2}
+	if !maps.Equal(got, want) {
+		t.Errorf("blocking findings %v, want %v", got, want)
+	}
+}
+
+func TestStrictRefusesCoverageThatOmitsAClass(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(testenv.Conformance(t, "aac", "chains", "extension-then-close"))); err != nil {
+		t.Fatal(err)
+	}
+	last, err := os.ReadFile(filepath.Join(dir, "round-2.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	testenv.Write(t, dir, map[string]string{"round-2.json": regexp.MustCompile(`"classes": \[[^]]*]`).ReplaceAllString(string(last), `"classes": ["other"]`)})
+	for _, strict := range []bool{false, true} {
+		result, err := check.Check(t.Context(), check.Request{Chain: dir, Strict: strict})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := result.Response; len(r.Findings) != 1 || r.Findings[0].Class != "aac-15" || r.Verdict.Stops() != strict {
+			t.Errorf("strict %v: %+v", strict, r)
 		}
 	}
 }

@@ -62,11 +62,12 @@ func (p *planner) addRun(dir string, entries []fs.DirEntry, members []string) er
 func (r folderRun) check(o *outcome) error {
 	files := map[string][]byte{}
 	applied := map[string][]agc.Finding{}
+	repairer := project{r.project.Beside(slices.Concat(r.judged, r.context)), r.project.root}
 	for i, name := range slices.Concat(r.judged, r.context) {
 		file, kind := filepath.Join(r.dir, name), artifact.KindOf(name)
 		raw, err := read(file, kind)
 		if err == nil && r.fix && i < len(r.judged) {
-			raw, applied[name], err = r.project.repair(file, kind, raw)
+			raw, applied[name], err = repairer.repair(file, kind, raw)
 		}
 		if err != nil {
 			return err
