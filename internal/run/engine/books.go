@@ -3,10 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/format/surface"
 	"github.com/stile/stile/internal/host/git"
@@ -17,13 +19,26 @@ import (
 
 // write is the engine's one way to write. Gates and closure go back as they were
 // read, whatever a caller did to them.
-func (e *Engine) write(ctx context.Context, s *snapshot.Snapshot, subject state.Subject, change record.Change) (record.Run, error) {
+func (e *Engine) write(ctx context.Context, s *snapshot.Snapshot, subject state.Subject, change record.Change) (run record.Run, err error) {
 	if st := change.State; st != nil {
 		st.Gates, st.Closure = s.State.Gates, s.State.Closure
 	}
 	subject.Slug = s.Run.Slug
 	change.Message, change.Author = subject.String(), record.Bot()
-	return e.store().Write(ctx, s.Run, change)
+	if s.Sweep != nil {
+		run, err = e.writeSweep(ctx, s, subject, change)
+	} else {
+		run, err = e.store().Write(ctx, s.Run, change)
+	}
+	// Each job may lose a race to another. A branch that has diverged loses every one.
+	const spare = 20
+	if !errors.Is(err, record.ErrMoved) {
+		e.lostRaces.Store(0)
+	} else if e.lostRaces.Add(1) > int64(e.slots()+spare) {
+		e.lostRaces.Store(0)
+		return run, fault.Refusedf("%s cannot be written, as it keeps moving or has diverged from the remote's: %s", s.Run.Branch, err.Error())
+	}
+	return run, err
 }
 
 // keepBooks takes a step that starts no job.

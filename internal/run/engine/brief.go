@@ -70,6 +70,9 @@ func (e *Engine) compose(ctx context.Context, s *snapshot.Snapshot, la *launch) 
 			in.LastJudged, in.DiffPaths = unit.Chain.LastJudged(), judged(s, unit, paths(changes))
 		}
 	}
+	if e.sweep != nil {
+		e.sweep.describe(&in)
+	}
 	return brief.Build(in), nil
 }
 
@@ -136,7 +139,11 @@ func validate(register manifest.Resolution, kind terse.Kind, text string) manife
 	return manifest.ValidateEmission(register, manifest.SurfaceAgent, kind, text)
 }
 
+// putNote adds a job's note to a change. A sweep keeps none.
 func putNote(change *record.Change, s *snapshot.Snapshot, note snapshot.JobNote) error {
+	if s.Sweep != nil {
+		return nil
+	}
 	data, err := json.MarshalIndent(note, "", "  ")
 	change.Put(s.Run.Path(snapshot.NotePath(note.Job)), append(data, '\n'))
 	return err

@@ -5,32 +5,29 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/run/next"
+	"github.com/stile/stile/internal/run/record"
 )
 
-// dayLedger is the last day's use of a run at one commit.
-type dayLedger struct {
-	commit string
-	use    next.DayUse
-}
+// DayMeter sums what has been started since midnight UTC. It reads a ledger again
+// only once its branch has moved. The zero value is ready for use.
+type DayMeter struct{ byPlace map[record.Run]next.DayUse }
 
-// usedToday sums what all runs have started since midnight UTC.
-func (l *loop) usedToday(ctx context.Context) (next.DayUse, error) {
-	store := l.store()
+// Used returns the day's use by all runs and sweeps.
+func (m *DayMeter) Used(ctx context.Context, store *record.Store) (next.DayUse, error) {
 	total := next.DayUse{Day: next.Day(time.Now())}
 	if !next.HasDailyLimit(store.Manifest) {
 		return total, nil
 	}
-	runs, err := store.List(ctx)
-	if err != nil {
-		return total, err
-	}
-	for _, run := range runs {
-		known := l.ledgers[run.Slug]
-		if known.commit != run.Commit {
-			known = dayLedger{run.Commit, next.LastDay(store.Ledger(run))}
-			l.ledgers[run.Slug] = known
+	places, err := store.List(ctx)
+	known := m.byPlace
+	m.byPlace = make(map[record.Run]next.DayUse, len(places))
+	for _, place := range places {
+		use, ok := known[place]
+		if !ok {
+			use = next.LastDay(store.Ledger(place))
 		}
-		total.Add(known.use)
+		m.byPlace[place] = use
+		total.Add(use)
 	}
-	return total, nil
+	return total, err
 }

@@ -42,7 +42,7 @@ func (l *loop) work(ctx, writing context.Context, s *snapshot.Snapshot, step nex
 		}
 		l.spawn(key, slug, func() finish { return finish{err: l.storeCheck(ctx, s, check)} })
 	}
-	today, err := l.usedToday(writing)
+	today, err := l.today.Used(writing, l.store())
 	if err != nil {
 		return false, "", err
 	}
@@ -107,7 +107,7 @@ func (l *loop) dispatch(ctx, writing context.Context, s *snapshot.Snapshot, laun
 		}
 		subject.Jobs = append(subject.Jobs, state.Job{Role: la.Role, Task: la.Task, Round: la.Round})
 	}
-	if first := launches[0]; len(launches) == 1 && first.Cause == next.CauseBounce {
+	if first := launches[0]; len(launches) == 1 && first.Cause == next.CauseBounce && s.Sweep == nil {
 		subject = state.Subject{Verb: state.VerbBounced, File: first.Artifact, Role: first.Role, Missing: missingSections(first.Findings)}
 	}
 	run, err := l.write(writing, s, subject, change)

@@ -44,6 +44,11 @@ type Engine struct {
 	id     string
 	loader atomic.Pointer[snapshot.Loader]
 
+	// sweep is set in the engine that [Engine.Sweep] makes for one sweep.
+	sweep *Sweep
+	// lostRaces counts the writes in a row that found their branch moved.
+	lostRaces atomic.Int64
+
 	drain     chan struct{}
 	drainOnce sync.Once
 }
@@ -64,6 +69,9 @@ func New(store *record.Store, jobs job.Service, opts Options) *Engine {
 // Drain lets running jobs finish and land, and starts no more. To end them as
 // well, cancel the context of [Engine.Run] or [Engine.Serve].
 func (e *Engine) Drain() { e.drainOnce.Do(func() { close(e.drain) }) }
+
+// Drained is closed by [Engine.Drain].
+func (e *Engine) Drained() <-chan struct{} { return e.drain }
 
 // Draining reports whether [Engine.Drain] has been called.
 func (e *Engine) Draining() bool {
@@ -114,9 +122,18 @@ func (e *Engine) observe(event Event) {
 	}
 }
 
+// Store returns the store, with the settings as the engine last read them.
+func (e *Engine) Store() *record.Store { return e.store() }
+
+// Observe tells the engine's observer of something that was done beside it.
+func (e *Engine) Observe(event Event) { e.observe(event) }
+
 func (e *Engine) store() *record.Store { return e.loader.Load().Store }
 
 func (e *Engine) load(ctx context.Context, slug string) (*snapshot.Snapshot, error) {
+	if e.sweep != nil {
+		return e.loadSweep(ctx)
+	}
 	return e.loader.Load().Find(ctx, slug)
 }
 

@@ -54,7 +54,7 @@ func (e *Engine) sortFiles(ctx context.Context, s *snapshot.Snapshot, role state
 	if err != nil {
 		return h, err
 	}
-	sc := scope{s: s, layout: e.store().Layout, role: role, unit: s.Units[task], pinned: s.Sources.File.Pinned(), conflicts: h.unmerged}
+	sc := scope{s: s, layout: e.store().Layout, role: role, unit: s.Units[task], pinned: s.Sources.File.Pinned(), conflicts: h.unmerged, sweep: e.sweep}
 	sc.existed = func(path string) bool {
 		id, err := repo.Lookup(result.Base + ":" + path)
 		return id != "" || err != nil
@@ -65,10 +65,12 @@ func (e *Engine) sortFiles(ctx context.Context, s *snapshot.Snapshot, role state
 		file, _ := acceptance.ParseFile(s.Run.Path(snapshot.AcceptanceFile), raw)
 		sc.pinned = append(sc.pinned, file.Pinned()...)
 	}
+	// A file written where a folder was, or below a file, would delete what is there.
+	kept := slices.DeleteFunc(slices.Clone(changes), func(change git.Entry) bool { return change.ID != "" || sc.takes(change) })
 	for _, change := range changes {
 		clashes := func(other git.Entry) bool { return other != change && collide(other.Path, change.Path) }
 		switch {
-		case !sc.takes(change):
+		case !sc.takes(change) || slices.ContainsFunc(kept, clashes):
 			h.leftOut = append(h.leftOut, change.Path)
 		case slices.ContainsFunc(since, clashes):
 			h.conflicts = append(h.conflicts, change.Path)
@@ -117,6 +119,10 @@ func (e *Engine) take(s *snapshot.Snapshot, role state.Role, change git.Entry, h
 		var applied []agc.Finding
 		content, applied = s.Checker.Fix(change.Path, content)
 		h.repaired = append(h.repaired, applied...)
+		if e.sweep != nil && e.sweep.Mend != nil {
+			content, applied = e.sweep.Mend(content)
+			h.repaired = append(h.repaired, applied...)
+		}
 	}
 	if content == nil {
 		h.leftOut = append(h.leftOut, change.Path)

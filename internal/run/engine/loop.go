@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/record"
 )
@@ -27,7 +29,7 @@ type loop struct {
 	seen     map[string]string // the commit at which each run was last visited
 	halts    map[string]*halt  // by runner
 	learnt   map[state.Role]float64
-	ledgers  map[string]dayLedger
+	today    DayMeter
 	offline  error
 }
 
@@ -83,8 +85,18 @@ func (e *Engine) Serve(ctx context.Context, ready func()) error {
 	return nil
 }
 
+func (e *Engine) newLoop() *loop {
+	return &loop{
+		Engine: e, active: map[string]bool{}, finished: make(chan finish), outcomes: map[string]Outcome{},
+		seen: map[string]string{}, halts: map[string]*halt{}, learnt: map[state.Role]float64{},
+	}
+}
+
 func (e *Engine) begin(ctx context.Context) (*loop, func(), error) {
-	unlock, err := lock(ctx, e.store().Repo)
+	unlock, err := Lock(ctx, e.store().Repo, lockName)
+	if errors.Is(err, ErrLocked) {
+		err = fault.Refusedf(`%w; "stile status" shows what it is doing`, ErrBusy)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -93,10 +105,8 @@ func (e *Engine) begin(ctx context.Context) (*loop, func(), error) {
 		stop()
 		unlock()
 	}
-	l := &loop{
-		Engine: e, changes: e.store().Watch(watching), active: map[string]bool{}, finished: make(chan finish), outcomes: map[string]Outcome{},
-		seen: map[string]string{}, halts: map[string]*halt{}, learnt: map[state.Role]float64{}, ledgers: map[string]dayLedger{},
-	}
+	l := e.newLoop()
+	l.changes = e.store().Watch(watching)
 	if local, ok := e.jobs.(interface{ Recover(context.Context) error }); ok {
 		err = local.Recover(ctx)
 	}
@@ -183,13 +193,9 @@ func (l *loop) spawn(key, slug string, work func() finish) {
 	}()
 }
 
-func (l *loop) freeSlots() int {
-	slots := l.opts.Slots
-	if slots == 0 {
-		slots = l.store().Manifest.Jobs
-	}
-	return slots - len(l.active)
-}
+func (e *Engine) slots() int { return cmp.Or(e.opts.Slots, e.store().Manifest.Jobs) }
+
+func (l *loop) freeSlots() int { return l.slots() - len(l.active) }
 
 func (l *loop) finish(f finish) {
 	delete(l.active, f.key)

@@ -12,14 +12,14 @@ import (
 
 func (l *recording) meter() {
 	budget := &l.change.State.Budget
-	Meter(l.entry, l.result, l.store().Manifest, next.Estimate(budget.Ledger, l.entry.Role, nil))
+	closeEntry(l.entry, l.result, l.store().Manifest, next.Estimate(budget.Ledger, l.entry.Role, nil))
 	budget.SpentUSD = l.change.State.LedgerSum()
 }
 
-// Meter closes a ledger entry whose outcome is set. The cost is the runner's own
+// closeEntry closes a ledger entry whose outcome is set. The cost is the runner's own
 // figure, else tokens at the model's price, else the estimate, marked as one. A
 // job that never started costs nothing.
-func Meter(entry *state.Entry, result job.Result, m *manifest.Manifest, estimateUSD float64) {
+func closeEntry(entry *state.Entry, result job.Result, m *manifest.Manifest, estimateUSD float64) {
 	usage := result.Usage
 	price, priced := m.Price(entry.Model)
 	if entry.Model = cmp.Or(result.Model, entry.Model); !priced {

@@ -78,7 +78,7 @@ func (e *Engine) recordJob(ctx context.Context, slug string, result job.Result, 
 	l := &recording{Engine: e, s: s, result: result, change: record.Change{State: st}, entry: &st.Budget.Ledger[at]}
 	l.task, l.note = st.Task(l.entry.Task), e.loader.Load().Note(s, result.ID)
 	if lost {
-		l.end(state.OutcomeLost, "the engine stopped before the job ended")
+		l.end(state.OutcomeLost, "Stile stopped before the job ended")
 	} else if err := l.assess(ctx); err != nil {
 		return state.Entry{}, err
 	}
@@ -117,6 +117,9 @@ func (l *recording) assess(ctx context.Context) (err error) {
 	}
 	if l.harvest, err = l.sortFiles(context.WithoutCancel(ctx), l.s, l.entry.Role, l.entry.Task, l.result); err != nil {
 		return err
+	}
+	if l.s.Sweep != nil {
+		return l.assessSweep(context.WithoutCancel(ctx))
 	}
 	l.note.LeftOut, l.note.Findings = l.leftOut, l.repaired
 	if len(l.conflicts) > 0 {

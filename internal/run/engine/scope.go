@@ -22,6 +22,7 @@ type scope struct {
 	pinned []string
 	// conflicts are the paths that a merge left for the job to resolve.
 	conflicts []string
+	sweep     *Sweep // nil in a run
 	// existed reports whether a path was there before the job.
 	existed func(path string) bool
 }
@@ -38,6 +39,8 @@ func (sc scope) takes(change git.Entry) bool {
 	switch {
 	case sc.layout.Guards(change.Path) || change.Mode == git.ModeSubmodule:
 		return false
+	case sc.sweep != nil:
+		return (change.ID == "" || change.Mode.Regular()) && sc.sweep.Covers != nil && sc.sweep.Covers(change.Path)
 	case sc.role == state.Architect:
 		return pinned
 	case slices.ContainsFunc(sc.pinned, func(pin string) bool { return record.Touches(change.Path, pin) }):

@@ -116,7 +116,7 @@ func (r *run) stuck(role state.Role, task, artifact string) *Step {
 		e.Rule, e.Reason = RuleFailed, fmt.Sprintf("%s failed twice: %s", who, last.Note)
 	case streak(state.OutcomeChecksFailed) >= maxCheckFailures:
 		e.Rule, e.Reason = RuleChecks, fmt.Sprintf("task %s: the checks failed %d times in a row: %s", task, maxCheckFailures, last.Note)
-	case streak(state.OutcomeBounced) > maxBounces:
+	case streak(state.OutcomeBounced, state.OutcomeEmpty) > maxBounces:
 		e.Rule, e.Artifact, e.Reason = RuleBounce, artifact, stillMalformed(artifact, last.Note)
 	default:
 		return nil

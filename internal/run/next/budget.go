@@ -8,6 +8,9 @@ import (
 	"github.com/stile/stile/internal/format/state"
 )
 
+// halfCent is the margin within which two sums of money count as equal.
+const halfCent = 0.005
+
 // Estimate returns what a job of a role is expected to cost: the mean of the
 // ledger's known costs, else the usual cost in other runs, else a first guess.
 func Estimate(ledger []state.Entry, role state.Role, learnt map[state.Role]float64) float64 {
@@ -62,7 +65,6 @@ func (r *run) afford(step Step) Step {
 	step.Jobs = nil
 	for _, job := range wanted {
 		job.EstimateUSD = Estimate(budget.Ledger, job.Role, r.policy.Learnt)
-		const halfCent = 0.005
 		switch limit := r.jobLimit(); {
 		case r.policy.Subscription && limit > 0 && count >= limit:
 			reason = fmt.Sprintf("the run has used its %d jobs — raise the limit to go on", limit)

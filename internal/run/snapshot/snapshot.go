@@ -42,7 +42,9 @@ type Snapshot struct {
 	// Problem says why the record cannot be read. When it is set, nothing below is.
 	Problem string
 
-	State     *state.State
+	State *state.State
+	// Sweep is set if the place holds a sweep. State then has only its budget.
+	Sweep     *state.Sweep
 	RawLog    []byte
 	Decisions []Decision
 	Gates     []Gate // the profile's, in order

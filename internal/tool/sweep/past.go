@@ -49,12 +49,12 @@ func readPast(ctx context.Context, store *record.Store, role state.Role) (past, 
 	return p, err
 }
 
-// current returns the named sweep or, with no name, the one that stands in the
-// way of a new one. A sweep counts as merged once the default branch has its
+// current returns the sweep that stands in the way of a new one.
+// A sweep counts as merged once the default branch has its
 // folder, so a squash or a rebase does as well as a merge.
-func (p past) current(slug string) (Sweep, bool) {
+func (p past) current() (Sweep, bool) {
 	for _, s := range p.sweeps {
-		if s.Slug == slug || slug == "" && (s.awaitsMerge() || s.Result == "" && !s.Place.Landed) {
+		if s.awaitsMerge() || s.Result == "" && !s.Place.Landed {
 			return s, true
 		}
 	}

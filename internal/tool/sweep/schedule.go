@@ -26,9 +26,9 @@ const (
 	outageWait = 30 * time.Minute
 )
 
-// chore does a schedule's work if it is due. It returns what a person should
+// scheduled does a schedule's work if it is due. It returns what a person should
 // be told, if anything, and how long to wait at the least.
-type chore func(context.Context, *record.Store, manifest.Schedule) (news engine.Event, wait time.Duration)
+type scheduled func(context.Context, *record.Store, manifest.Schedule) (news engine.Event, wait time.Duration)
 
 // Keep runs the manifest's schedules until the engine is drained, and returns
 // once the work under way is recorded. Cancelling ctx ends that work. A fault is
@@ -40,20 +40,20 @@ func (w *Sweeper) Keep(ctx context.Context) {
 	group.Wait()
 }
 
-func (w *Sweeper) keep(ctx context.Context, name string, do chore) {
-	for told := ""; !w.errands.Draining(); {
-		store, wait := w.errands.Store(), pulse
+func (w *Sweeper) keep(ctx context.Context, name string, do scheduled) {
+	for told := ""; !w.engine.Draining(); {
+		store, wait := w.engine.Store(), pulse
 		if schedule := store.Manifest.Schedules[name]; schedule.Enabled {
 			news, least := do(ctx, store, schedule)
 			if news.Text != "" && news.Text != told && ctx.Err() == nil {
 				news.Slug = cmp.Or(news.Slug, name)
-				w.errands.Observe(news)
+				w.engine.Observe(news)
 			}
 			told, wait = news.Text, max(least, min(pulse, schedule.Every))
 		}
 		select {
 		case <-time.After(wait):
-		case <-w.errands.Drained():
+		case <-w.engine.Drained():
 		case <-ctx.Done():
 			return
 		}
@@ -97,11 +97,14 @@ func repairIfDue(ctx context.Context, store *record.Store, schedule manifest.Sch
 		return engine.Event{}, 0
 	}
 	m := store.Manifest
-	today, err := usedToday(ctx, store)
+	today, err := new(engine.DayMeter).Used(ctx, store)
 	if err != nil {
 		return stalled(err.Error()), 0
 	}
-	limit := min(cmp.Or(schedule.CostLimitUSD, m.Repair.MaxCostUSD), leftToday(m, today))
+	limit := cmp.Or(schedule.CostLimitUSD, m.Repair.MaxCostUSD)
+	if m.DailyBudgetUSD > 0 {
+		limit = min(limit, max(m.DailyBudgetUSD-today.USD, 0))
+	}
 	if why := today.Forbids(m, 0.01); why != "" {
 		return stalled(why), 0
 	}
