@@ -196,11 +196,10 @@ func (w *draft) preview(ctx context.Context) (*snapshot.Snapshot, error) {
 	return after, err
 }
 
-// goOn lets the run continue, in the phase that its gates then call for. A
-// pause that only money or a resolution can lift stays.
+// goOn lets the run continue, in the phase that its gates then call for, unless
+// it is in a pause that the decision does not lift.
 func (w *draft) goOn() {
-	blocked := w.st.PausedReason == state.ReasonBudget || len(w.st.OpenEscalations()) > 0
-	w.updatePhase = w.st.Phase != state.PhasePaused || !blocked
+	w.updatePhase = w.s.State.Phase != state.PhasePaused || next.Resumes(w.s, next.Verb(w.line.Action))
 }
 
 // hold pauses the run, for a reason in the person's own words.

@@ -33,7 +33,7 @@ func ParseComment(text string) (trust.Comment, error) {
 // request adds a person's words to the contract, and sends them to the chosen
 // tasks, or else to those that they name.
 func (w *draft) request(ctx context.Context, reason string, comments []trust.Comment, chosen []string) error {
-	r, err := w.router(ctx, w.s, chosen)
+	r, err := newRouter(ctx, w.loader, w.s, chosen)
 	if err != nil {
 		return err
 	}

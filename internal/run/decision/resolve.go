@@ -28,14 +28,15 @@ func (d *Desk) Resolve(ctx context.Context, r Resolution) (*snapshot.Snapshot, e
 		return nil, err
 	}
 	r.Hold = strings.TrimSpace(r.Hold)
-	s, err := d.decide(ctx, r.Slug, trust.Resolve, func(w *draft) error { return w.resolve(ctx, r) })
-	if err != nil || r.Hold != "" || len(s.OpenEscalations()) > 0 {
+	resumes := false
+	s, err := d.decide(ctx, r.Slug, trust.Resolve, func(w *draft) error {
+		resumes = r.Hold == "" && next.Resumes(w.s, next.MoveResolve)
+		return w.resolve(ctx, r)
+	})
+	if err != nil || !resumes {
 		return s, err
 	}
-	if reason := s.State.PausedReason; reason == state.ReasonEscalation || reason == state.ReasonRoundCap {
-		return d.Resume(ctx, Resumption{Slug: r.Slug})
-	}
-	return s, nil
+	return d.Resume(ctx, Resumption{Slug: r.Slug})
 }
 
 func (w *draft) resolve(ctx context.Context, r Resolution) error {

@@ -9,14 +9,15 @@ import (
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/trust"
 )
 
 // Route returns the tasks that a decline at G2 would go to, for the person to
 // see and change. None means all.
-func (d *Desk) Route(ctx context.Context, s *snapshot.Snapshot, reason string, comments []trust.Comment) ([]string, error) {
-	r, err := d.router(ctx, s, nil)
+func Route(ctx context.Context, store *record.Store, s *snapshot.Snapshot, reason string, comments []trust.Comment) ([]string, error) {
+	r, err := newRouter(ctx, snapshot.NewLoader(store), s, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +32,7 @@ type router struct {
 	changed []git.Entry
 }
 
-func (d *Desk) router(ctx context.Context, s *snapshot.Snapshot, chosen []string) (router, error) {
+func newRouter(ctx context.Context, loader *snapshot.Loader, s *snapshot.Snapshot, chosen []string) (router, error) {
 	var ids []string
 	for _, task := range s.State.Tasks {
 		ids = append(ids, task.ID)
@@ -41,7 +42,7 @@ func (d *Desk) router(ctx context.Context, s *snapshot.Snapshot, chosen []string
 			return router{}, fault.Usagef("%s has no task %q%s", s.Run.Slug, id, fault.Suggest(id, ids))
 		}
 	}
-	_, changed, err := d.loader.Changes(ctx, s)
+	_, changed, err := loader.Changes(ctx, s)
 	return router{s, chosen, changed}, err
 }
 

@@ -50,6 +50,8 @@ type Move struct {
 	JobLimit int      `json:"job_limit,omitempty"`
 	// Note is a text that would do, for a move that needs one.
 	Note string `json:"note,omitempty"`
+	// Resumes says that the move lifts the pause that the run is in, so that it spends again.
+	Resumes bool `json:"resumes,omitempty"`
 	// Obstacle says why the move would be refused. A front end offers only
 	// the moves that have none.
 	Obstacle string `json:"obstacle,omitempty"`
@@ -127,8 +129,31 @@ func (r *run) withObstacles(moves []Move) []Move {
 			move.Obstacle = err.Error()
 			barred = append(barred, move)
 		} else {
+			move.Resumes = Resumes(r.Snapshot, move.Action)
 			free = append(free, move)
 		}
 	}
 	return append(free, barred...)
+}
+
+// Resumes reports whether an accepted move lifts a run's pause. One that only
+// money or a resolution can lift outlasts an approval or a revision.
+func Resumes(s *snapshot.Snapshot, action Verb) bool {
+	if s.Problem != "" || s.State.Phase != state.PhasePaused {
+		return false
+	}
+	reason, open := s.State.PausedReason, len(s.OpenEscalations())
+	switch action {
+	case MoveArm:
+		return true
+	case MoveResume:
+		return reason != state.ReasonStaged
+	case MoveDecline:
+		return reason != state.ReasonBudget
+	case MoveApprove, MoveRevise:
+		return reason != state.ReasonBudget && open == 0
+	case MoveResolve:
+		return open == 1 && (reason == state.ReasonEscalation || reason == state.ReasonRoundCap)
+	}
+	return false
 }
