@@ -117,7 +117,7 @@ func (w bestEffort) Write(p []byte) (int, error) {
 
 func (e *execution) work(ctx context.Context) (err error) {
 	e.ws, err = workspace.Open(ctx, e.claim.repo, workspace.Request{
-		Owner: e.spec.ID, Commit: e.result.Commit, Copy: e.spec.Copy, Setup: e.spec.Setup, RunsDir: e.spec.RunsDir,
+		Owner: e.spec.ID, Commit: e.result.Commit, Copy: e.spec.Copy, Setup: e.spec.Setup, RunsDir: e.spec.RunsDir, Prefer: e.spec.Prefer,
 	})
 	if err != nil {
 		return err

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/proc"
 	"github.com/stile/stile/internal/host/runner"
@@ -50,6 +49,8 @@ type Spec struct {
 	Copy    []string `json:"copy,omitempty"`
 	RunsDir string   `json:"runs_dir,omitempty"` // the folder of all runs; "" means "runs"
 	Sandbox string   `json:"sandbox,omitempty"`
+	// Prefer is the folder of the workspace to use, if that one is free.
+	Prefer string `json:"prefer,omitempty"`
 	// Withheld names variables that hold secrets of Stile's own, which nothing in the job inherits.
 	Withheld []string `json:"withheld,omitempty"`
 
@@ -61,18 +62,6 @@ type Spec struct {
 	// With neither it only tries Setup.
 	Agent  *Agent  `json:"agent,omitempty"`
 	Checks []Check `json:"checks,omitempty"`
-}
-
-// Agent is the part of a [runner.Request] that does not depend on the workspace.
-type Agent struct {
-	Runner    string     `json:"runner,omitempty"`
-	Command   []string   `json:"command,omitempty"`
-	Model     string     `json:"model,omitempty"`
-	Role      state.Role `json:"role,omitempty"`
-	Brief     string     `json:"brief,omitempty"`
-	Env       []string   `json:"env,omitempty"`
-	MaxUSD    float64    `json:"max_usd,omitempty"` // over all attempts
-	MaxTokens int        `json:"max_tokens,omitempty"`
 }
 
 // Check is a command line that passes by exiting 0.
@@ -113,8 +102,10 @@ type Result struct {
 	Text     string       `json:"text,omitempty"`     // the agent's return
 	Session  string       `json:"session,omitempty"`
 	Model    string       `json:"model,omitempty"`
-	Usage    runner.Usage `json:"usage,omitzero"`   // of all attempts
-	Nested   []string     `json:"nested,omitempty"` // repositories inside the workspace that Tree leaves out
+	Usage    runner.Usage `json:"usage,omitzero"` // of all attempts
+	// Continuable is the agent's session as the job left it, or nil if it has none.
+	Continuable *Session `json:"continuable,omitempty"`
+	Nested      []string `json:"nested,omitempty"` // repositories inside the workspace that Tree leaves out
 
 	Setup  *CheckResult  `json:"setup,omitempty"` // nil if there is none, or it was not repeated
 	Checks []CheckResult `json:"checks,omitempty"`

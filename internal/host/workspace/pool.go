@@ -39,9 +39,15 @@ func poolDir(repo *git.Repo) string { return filepath.Join(repo.StileDir(), "wor
 // acquire takes a released slot that was prepared in the same way, or makes one.
 func acquire(repo *git.Repo, request Request) (_ *slot, reused bool, err error) {
 	recipe := digest(append([]string{request.Setup}, request.Copy...)...)[:6]
-	for s := range idle(repo, func(s *slot) bool {
+	usable := func(s *slot) bool {
 		return strings.HasPrefix(filepath.Base(s.records), recipe) && !s.held() && isRealDir(s.files)
-	}) {
+	}
+	if request.Prefer != "" {
+		for s := range idle(repo, func(s *slot) bool { return s.files == filepath.Dir(request.Prefer) && usable(s) }) {
+			return s, true, s.hold(request)
+		}
+	}
+	for s := range idle(repo, usable) {
 		return s, true, s.hold(request)
 	}
 	// A name is never used twice: a git that outlived a crash may still be

@@ -24,6 +24,8 @@ type Request struct {
 	// RunsDir is the folder of the record; "" means "runs". It is no input of
 	// Setup, and its artifacts are taken even where git would ignore them.
 	RunsDir string `json:"runs_dir,omitempty"`
+	// Prefer is the Dir of an earlier workspace. If that one is free, it is used again.
+	Prefer string `json:"prefer,omitempty"`
 }
 
 // Workspace is a checkout that one owner holds until [Workspace.Release] or

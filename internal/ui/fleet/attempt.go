@@ -131,7 +131,7 @@ func (a *attempt) localize(spec *job.Spec) error {
 		return fmt.Errorf("the order is for task queue %s, not %s", queueOf(*spec), a.info.TaskQueue)
 	}
 	if agent := spec.Agent; agent != nil {
-		agent.Command = slices.Clone(m.Runners[agent.Runner].Command)
+		agent.Command, agent.ACP = m.Runners[agent.Runner].Command, m.Runners[agent.Runner].ACP
 		if spent := a.earlier.Usage.CostUSD; spent != nil && agent.MaxUSD > 0 {
 			const least = 0.01 // zero would lift the cap
 			agent.MaxUSD = max(agent.MaxUSD-*spent, least)

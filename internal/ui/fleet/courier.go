@@ -55,7 +55,7 @@ func (c courier) fetch(ctx context.Context, id string, also ...string) (parcel, 
 func (c courier) sendOrder(ctx context.Context, spec job.Spec) error {
 	if spec.Agent != nil {
 		agent := *spec.Agent
-		agent.Command, spec.Agent = nil, &agent
+		agent.Command, agent.ACP, spec.Agent = nil, nil, &agent
 	}
 	found, err := c.store.Repo.Stat([]string{spec.Commit + "^{commit}", spec.Commit + "^{tree}"})
 	if err != nil {

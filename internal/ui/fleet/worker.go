@@ -110,7 +110,7 @@ func (w *Worker) queues() ([]string, error) {
 }
 
 func (w *Worker) installed(name string) bool {
-	command := w.Store.Manifest.Runners[name].Command
+	command := slices.Concat(w.Store.Manifest.Runners[name].Command, w.Store.Manifest.Runners[name].ACP)
 	if len(command) == 0 {
 		return slices.Contains(runner.Found(), name)
 	}
