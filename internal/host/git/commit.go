@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -14,14 +15,17 @@ type CommitRequest struct {
 	Tree    string   // an object id
 	Parents []string // likewise
 	Message string
-	Author  Identity // also the committer
-	Sign    bool     // with the user's configured key
+	Author  Identity
+	// Committer is the author if it is zero.
+	Committer Identity
+	Sign      bool // with the user's configured key
 }
 
 // Commit stores a commit and returns its id. It moves no ref and runs no hook.
 func (r *Repo) Commit(ctx context.Context, c CommitRequest) (string, error) {
 	c.Message = strings.TrimRight(strings.ReplaceAll(c.Message, "\x00", ""), "\n") + "\n"
-	if !c.Sign && !strings.ContainsAny(c.Author.Name+c.Author.Email, "<>\n") && os.Getenv("GIT_AUTHOR_DATE")+os.Getenv("GIT_COMMITTER_DATE") == "" {
+	c.Committer = cmp.Or(c.Committer, c.Author)
+	if !c.Sign && !strings.ContainsAny(c.Author.Name+c.Author.Email+c.Committer.Name+c.Committer.Email, "<>\n") && os.Getenv("GIT_AUTHOR_DATE")+os.Getenv("GIT_COMMITTER_DATE") == "" {
 		return hash(&r.commits, c.object(time.Now()))
 	}
 	// A signature, a set date or an odd name is git's own to work out, at the price of a process.
@@ -37,7 +41,7 @@ func (r *Repo) Commit(ctx context.Context, c CommitRequest) (string, error) {
 		Stdin: strings.NewReader(c.Message),
 		Env: []string{
 			"GIT_AUTHOR_NAME=" + c.Author.Name, "GIT_AUTHOR_EMAIL=" + c.Author.Email,
-			"GIT_COMMITTER_NAME=" + c.Author.Name, "GIT_COMMITTER_EMAIL=" + c.Author.Email,
+			"GIT_COMMITTER_NAME=" + c.Committer.Name, "GIT_COMMITTER_EMAIL=" + c.Committer.Email,
 		},
 		Interactive: c.Sign,
 	})
@@ -49,8 +53,8 @@ func (c CommitRequest) object(now time.Time) []byte {
 	for _, parent := range c.Parents {
 		object = fmt.Appendf(object, "parent %s\n", parent)
 	}
-	who := fmt.Sprintf("%s %d %s", c.Author, now.Unix(), now.Format("-0700"))
-	return fmt.Appendf(object, "author %s\ncommitter %[1]s\n\n%s", who, c.Message)
+	when := fmt.Sprintf("%d %s", now.Unix(), now.Format("-0700"))
+	return fmt.Appendf(object, "author %s %s\ncommitter %s %[2]s\n\n%[4]s", c.Author, when, c.Committer, c.Message)
 }
 
 // Commit is one entry of a history.
