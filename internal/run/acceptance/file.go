@@ -131,13 +131,19 @@ func (e Entry) files() []string {
 }
 
 // PatchFile returns the acceptance.yaml of a patch run, in which each check is
-// a criterion.
-func PatchFile(checks []string) []byte {
+// a criterion. The pinned files go with the intent.
+func PatchFile(checks []string, pins ...string) []byte {
 	var b bytes.Buffer
 	b.WriteString("# How each criterion is decided. The brief itself is the criterion \"intent\".\n")
 	fmt.Fprintf(&b, "%s:\n  kind: %s\n", Intent, aac.Judgment)
+	if len(pins) > 0 {
+		b.WriteString("  pin:\n")
+	}
+	// YAML's double-quoted escapes include all of Go's.
+	for _, pin := range pins {
+		fmt.Fprintf(&b, "    - %s\n", strconv.Quote(pin))
+	}
 	for i, check := range checks {
-		// YAML's double-quoted escapes include all of Go's.
 		fmt.Fprintf(&b, "AC1.%d:\n  kind: %s\n  cases: [%s]\n  run: %s\n", i+1, aac.Enumerable, commandCase, strconv.Quote(check))
 	}
 	return b.Bytes()
