@@ -36,7 +36,7 @@ var conventions = []struct {
 		pom.xml build.gradle* settings.gradle* junit-platform.properties
 		*.csproj Directory.Build.props *.runsettings .rspec .rspec-local spec_helper.rb phpunit.xml phpunit.xml.dist
 		Makefile makefile GNUmakefile *.mk justfile Justfile Taskfile.y*ml Rakefile`, ".cargo"},
-	{TestFile, "test.* tests.py tests.rs test[_-]* *[._-]test.* *[._]spec.* *_tests.* *Test.* *Tests.* *TestCase.* Test[A-Z]* *.phpt *.bats",
+	{TestFile, "test.* tests.py tests.rs test_* test-* *[._]test.* *-test.* *[._]spec.* *_tests.* *Test.* *Tests.* *TestCase.* Test[A-Z]* *.phpt *.bats",
 		"test tests __tests__ spec e2e *.tests"},
 }
 

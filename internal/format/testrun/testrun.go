@@ -23,10 +23,10 @@ func (o Outcome) Fails() bool { return o == Failed || o == Broken }
 
 // Test is one test, or a whole suite where the tool names nothing inside it.
 type Test struct {
-	// Suite is where the test lives: a Go package, a file, a class or a cargo
-	// target. It is empty if the tool does not say. Moving a test changes Suite alone.
+	// Suite is where the test lives: a Go package, a file, a class, a cargo target
+	// or a group. It is empty if the tool does not say. Moving a test changes Suite alone.
 	Suite string `json:"suite,omitempty"`
-	// Name includes the groups around the test. It is empty for a whole suite.
+	// Name is empty for a whole suite.
 	Name    string  `json:"name,omitempty"`
 	Outcome Outcome `json:"outcome"`
 	// Output is the start of what a failed test printed. It is never stored.
@@ -50,6 +50,11 @@ type Counts struct {
 
 // Ran is the number of tests that were not skipped.
 func (c Counts) Ran() int { return c.Passed + c.Failed }
+
+// plus returns c with sign times other added. No count falls below zero.
+func (c Counts) plus(sign int, other Counts) Counts {
+	return Counts{max(0, c.Passed+sign*other.Passed), max(0, c.Failed+sign*other.Failed), max(0, c.Skipped+sign*other.Skipped)}
+}
 
 func (c *Counts) add(outcome Outcome, n int) {
 	switch outcome {

@@ -2,10 +2,7 @@ package job
 
 import (
 	"context"
-	"errors"
 	"fmt"
-
-	"github.com/stile/stile/internal/host/workspace"
 )
 
 func (e *execution) checker() *Checker {
@@ -19,11 +16,11 @@ func (e *execution) checker() *Checker {
 // is no failure: package managers start daemons unasked.
 func (e *execution) setUp(ctx context.Context) error {
 	checker := e.checker()
-	setup, err := checker.once(ctx, Check{ID: "setup", Run: e.spec.Setup}, 0)
+	setup, err := checker.command(ctx, Check{ID: "setup", Run: e.spec.Setup}, nil, 0)
 	if err != nil {
 		return err
 	}
-	e.result.Setup = &setup
+	e.result.Setup = new(setup.cut())
 	if setup.Passed() {
 		return e.ws.SetupDone(ctx)
 	}
@@ -35,10 +32,6 @@ func (e *execution) runChecks(ctx context.Context) error {
 	checker := e.checker()
 	for _, check := range e.spec.Checks {
 		result, err := checker.Run(ctx, check)
-		if errors.Is(err, workspace.ErrGone) {
-			e.result.Status, e.result.Error = Failed, "a check deleted the workspace"
-			return nil
-		}
 		if err != nil {
 			return err
 		}

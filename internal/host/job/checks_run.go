@@ -1,14 +1,20 @@
 package job
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/stile/stile/internal/format/evidence"
+	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/proc"
+	"github.com/stile/stile/internal/host/workspace"
 )
 
 // maxKept bounds what a result holds of a command's output.
@@ -34,62 +40,122 @@ type Checker struct {
 	// Restore is called between runs, to undo what the last one did to the files.
 	Restore func(context.Context) error
 
-	used bool
+	used, deleted bool
 }
 
 // Run runs a check and reads its tests. A failure is run once more, in case it is flaky.
 func (c *Checker) Run(ctx context.Context, check Check) (CheckResult, error) {
-	result, err := c.once(ctx, check, checkLinger)
+	result, err := c.once(ctx, check)
 	if err != nil || check.Once || !result.mayBeFlaky() {
 		return result, err
 	}
-	again, err := c.once(ctx, check, checkLinger)
-	if err == nil && again.Passed() {
-		result.Exit, result.Flaky = 0, true
+	again, err := c.once(ctx, check)
+	if err == nil && again.betterThan(result) {
+		result.Exit, result.Tests, result.Flaky = again.Exit, again.Tests, true
 	}
 	return result, err
 }
 
-// mayBeFlaky reports whether the check itself said that it failed.
-func (c CheckResult) mayBeFlaky() bool {
-	return !c.Passed() && !c.CannotStart() && !c.TimedOut && !c.Flooded && !c.LeftChildren
+// ended reports whether the command never gave a verdict of its own.
+func (c CheckResult) ended() bool {
+	return c.CannotStart() || c.TimedOut || c.Flooded || c.LeftChildren
 }
 
-// once runs a command line once. With no time to linger, its children are no fault.
-func (c *Checker) once(ctx context.Context, check Check, linger time.Duration) (CheckResult, error) {
+// mayBeFlaky reports whether the check itself said that it failed.
+func (c CheckResult) mayBeFlaky() bool {
+	return !c.ended() && (!c.Passed() || c.Tests.Counts().Failed > 0)
+}
+
+// betterThan reports whether a second run passed what the first had failed, and failed nothing else.
+func (c CheckResult) betterThan(first CheckResult) bool {
+	then, now := first.Tests.Counts(), c.Tests.Counts()
+	if c.ended() || now.Ran() < then.Ran() && now.Passed <= then.Passed || c.Tests.EndedEarly && !first.Tests.EndedEarly {
+		return false
+	}
+	if now.Failed == 0 {
+		return c.Passed()
+	}
+	before := first.Tests.Outcomes()
+	return now.Failed < then.Failed && !slices.ContainsFunc(c.Tests.Failures(), func(t testrun.Test) bool { return !before[t.ID()].Fails() })
+}
+
+// once runs a check once, and reads its tests.
+func (c *Checker) once(ctx context.Context, check Check) (CheckResult, error) {
 	if c.used && c.Restore != nil {
-		if err := c.Restore(ctx); err != nil {
+		if err := c.Restore(ctx); errors.Is(err, workspace.ErrGone) {
+			c.deleted = true
+		} else if err != nil {
 			return CheckResult{}, err
 		}
 	}
 	c.used = true
-	log := c.Log
-	if log == nil {
-		log = io.Discard
+	if c.deleted {
+		return c.refuse(check, exitEnded, "an earlier check deleted the workspace"), nil
 	}
-	fmt.Fprintf(log, "$ %s\n", check.Run)
-	kept := evidence.NewCapture(maxKept)
-	output := io.MultiWriter(kept, log)
+	watcher := testrun.Watch(c.Dir, check.Report)
+	result, err := c.command(ctx, check, testrun.Env(), checkLinger)
+	if err != nil {
+		return CheckResult{}, err
+	}
+	if !result.Flooded {
+		var unreadable error
+		result.Tests, result.Output, unreadable = watcher.Read(result.Output)
+		if unreadable != nil {
+			c.note(&result, "a test report cannot be read: "+unreadable.Error())
+		}
+	}
+	if _, err := os.Stat(cmp.Or(c.Dir, ".")); err != nil {
+		result.Exit, c.deleted = exitEnded, true
+		c.note(&result, "the command deleted its workspace")
+	}
+	return result.cut(), nil
+}
+
+// command runs a command line, and returns all of its output. With no time to linger, its children are no fault.
+func (c *Checker) command(ctx context.Context, check Check, env []string, linger time.Duration) (CheckResult, error) {
+	fmt.Fprintf(c.log(), "$ %s\n", check.Run)
+	var all strings.Builder
+	output := io.MultiWriter(&all, c.log())
 	exit, err := proc.Run(ctx, proc.Command{
-		Argv: proc.Shell(check.Run), Dir: c.Dir, Env: c.Env, Stdout: output, Stderr: output,
+		Argv: proc.Shell(check.Run), Dir: c.Dir, Env: append(env, c.Env...), Stdout: output, Stderr: output,
 		Timeout: c.Timeout, MaxOutput: maxCheckOutput, Linger: linger, Sandbox: c.Sandbox, Tag: c.Tag,
 	})
 	if err != nil {
 		return CheckResult{}, err
 	}
 	result := CheckResult{
-		ID: check.ID, Run: check.Run, Exit: exit.Code,
+		ID: check.ID, Run: check.Run, Exit: exit.Code, Output: all.String(),
 		TimedOut: exit.TimedOut, Flooded: exit.Flooded, LeftChildren: exit.LeftChildren && linger > 0,
 	}
 	if result.TimedOut || result.Flooded || result.LeftChildren {
 		result.Exit = exitEnded
-		fmt.Fprintf(output, "\nstile: the command %s\n", c.Describe(result))
+		c.note(&result, "the command "+c.Describe(result))
 	} else if !result.Passed() {
-		fmt.Fprintf(log, "stile: the command %s\n", c.Describe(result))
+		fmt.Fprintf(c.log(), "stile: the command %s\n", c.Describe(result))
 	}
-	// JSON needs valid UTF-8.
-	result.Output = strings.ToValidUTF8(string(kept.Bytes()), "?")
 	return result, nil
+}
+
+// refuse fails a check without running it.
+func (c *Checker) refuse(check Check, exit int, why string) CheckResult {
+	result := CheckResult{ID: check.ID, Run: check.Run, Exit: exit}
+	c.note(&result, fmt.Sprintf("%q was not run: %s", check.Run, why))
+	return result
+}
+
+func (c *Checker) log() io.Writer { return cmp.Or(c.Log, io.Discard) }
+
+// note adds a line of Stile's own to a command's output.
+func (c *Checker) note(result *CheckResult, text string) {
+	text = "\nstile: " + text + "\n"
+	result.Output += text
+	fmt.Fprint(c.log(), text)
+}
+
+// cut keeps the two ends of the output, as the valid UTF-8 that JSON needs.
+func (c CheckResult) cut() CheckResult {
+	c.Output = strings.ToValidUTF8(evidence.Cap(c.Output, maxKept), "?")
+	return c
 }
 
 // Describe says how a command failed, as in "exited with 1".

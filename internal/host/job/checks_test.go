@@ -3,12 +3,14 @@
 package job_test
 
 import (
+	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/job"
 )
 
@@ -51,6 +53,72 @@ func TestChecks(t *testing.T) {
 				t.Errorf("cannot start: %v", got.CannotStart())
 			}
 		})
+	}
+}
+
+func TestACheckThatDeletesItsWorkspaceFails(t *testing.T) {
+	repo := newRepo(t)
+	result := execute(t, repo, job.Spec{ID: "fix/checks", Commit: "main", Checks: []job.Check{{Run: `rm -rf "$PWD"`}, {Run: "true"}}})
+	if result.Status != job.OK || len(result.Checks) != 2 {
+		t.Fatalf("result %+v", result)
+	}
+	for _, check := range result.Checks {
+		if check.Passed() || !strings.Contains(check.Output, "deleted") {
+			t.Errorf("%+v", check)
+		}
+	}
+	if next := execute(t, repo, job.Spec{ID: "fix/next", Commit: "main", Checks: []job.Check{{Run: "cat a.txt"}}}); !next.Checks[0].Passed() {
+		t.Errorf("the next job: %+v", next)
+	}
+}
+
+func TestFlakyTests(t *testing.T) {
+	t.Parallel()
+	// Each run prints TAP for the tests a, b and c: "+" passes, "-" fails, and "." is absent.
+	for _, tc := range []struct {
+		first, second string
+		exit          int // of a run that has a failure
+		want          string
+		flaky         bool
+	}{
+		{"+-+", "+++", 1, "", true},
+		{"+-+", "+++", 0, "", true},
+		{"--+", "-++", 1, "a", true},
+		{"-++", "+-+", 1, "a", false},
+		{"--+", "++-", 1, "a b", false},
+		{"+-+", "+.+", 1, "b", false},
+		{"+-+", "...", 1, "b", false},
+	} {
+		script := func(marks string) (line string) {
+			n := 0
+			for i, mark := range marks {
+				if mark != '.' {
+					n++
+					line += fmt.Sprintf("echo %s %d - %c; ", map[rune]string{'+': "ok", '-': "not ok"}[mark], n, 'a'+i)
+				}
+			}
+			return line + fmt.Sprintf("echo 1..%d; exit %d", n, tc.exit*min(1, strings.Count(marks, "-")))
+		}
+		checker := job.Checker{Dir: t.TempDir()}
+		got, err := checker.Run(t.Context(), job.Check{Run: "if test -f seen; then " + script(tc.second) + "; fi; touch seen; " + script(tc.first)})
+		must(t, err)
+		var failed []string
+		for _, test := range got.Tests.Failures() {
+			failed = append(failed, test.ID())
+		}
+		if strings.Join(failed, " ") != tc.want || got.Flaky != tc.flaky || got.Passed() != (tc.want == "") {
+			t.Errorf("%+v: got %+v", tc, got)
+		}
+	}
+}
+
+func TestTestsAreReadFromTheWholeOutput(t *testing.T) {
+	t.Parallel()
+	checker := job.Checker{Dir: t.TempDir()}
+	got, err := checker.Run(t.Context(), job.Check{Once: true, Run: "echo 1..1; seq 20000; echo not ok 1 - middle; seq 20000"})
+	must(t, err)
+	if strings.Contains(got.Output, "middle") || got.Tests.Outcomes()["middle"] != testrun.Failed {
+		t.Errorf("kept %d bytes, and read %+v", len(got.Output), got.Tests)
 	}
 }
 
