@@ -56,7 +56,7 @@ func (r *run) derive() Step {
 	case r.State.Phase == state.PhaseDone && gate.Status != snapshot.Stale:
 		return rest(Item{Kind: KindPaused, Gate: gate.ID, Summary: fmt.Sprintf("the run says done, but %s is undecided", gate.ID), Moves: []Move{resume}})
 	case gate != nil && gate.Status == snapshot.Stale && phase.Before(r.State.Phase):
-		return rest(r.gateItem(gate))
+		return r.overrun(gate)
 	}
 	if problem := r.misfit(); problem != "" {
 		return r.defect(RuleProfile, problem, checkout)
@@ -69,6 +69,17 @@ func (r *run) derive() Step {
 		return r.afford(r.implement(gate))
 	}
 	return r.afford(r.produce(gate))
+}
+
+// overrun stops at a stale gate that the run had passed. Checks cost nothing, so
+// code that has changed since G2 is checked before a person looks at it again.
+func (r *run) overrun(gate *snapshot.Gate) Step {
+	it := r.gateItem(gate)
+	if whole := r.Units[acceptance.RunUnit]; gate.ID != state.G2 || whole == nil || whole.Err != nil || whole.Report() != nil || r.State.Code == "" || r.busy() {
+		return rest(it)
+	}
+	it.Moves = append([]Move{drive}, it.Moves...)
+	return Step{Action: Work, Checks: []Check{{Unit: acceptance.RunUnit}}, Why: it.Summary, Items: []Item{it}}
 }
 
 // done waits only to be landed, unless the last thing that happened was an

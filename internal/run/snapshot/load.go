@@ -68,12 +68,8 @@ func (l *Loader) load(ctx context.Context, run record.Run, whole bool) (*Snapsho
 	if err != nil {
 		return nil, err
 	}
-	inMotion := s.Problem == "" && !s.Terminal() && s.State.Phase != state.PhasePaused
-	if whole || inMotion {
-		err = l.list(s, later)
-	}
-	if err != nil || s.Problem != "" {
-		return s, err
+	if s.Problem != "" {
+		return s, l.list(s, later)
 	}
 	if s.Code, err = l.Store.Code(run.Commit); err != nil {
 		return nil, err
@@ -81,10 +77,15 @@ func (l *Loader) load(ctx context.Context, run record.Run, whole bool) (*Snapsho
 	if err := l.loadGates(ctx, s); err != nil {
 		return nil, err
 	}
-	if whole || inMotion {
-		err = l.loadDocuments(ctx, s, whole)
+	// A run that says it is done has its checks run again once its code has changed.
+	atRest := s.State.Phase == state.PhasePaused || s.State.Phase == state.PhaseClosed || s.State.Phase == state.PhaseDone && s.WorkPhase() != state.PhaseImplement
+	if atRest && !whole {
+		return s, nil
 	}
-	return s, err
+	if err := l.list(s, later); err != nil {
+		return nil, err
+	}
+	return s, l.loadDocuments(ctx, s, whole)
 }
 
 func (l *Loader) loadRecord(ctx context.Context, s *Snapshot) error {
