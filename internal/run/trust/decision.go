@@ -32,6 +32,16 @@ const (
 	Land     Action = "land"
 )
 
+// Verb returns the verb of the commit that makes such a decision.
+func (a Action) Verb() state.Verb {
+	return map[Action]state.Verb{
+		Stage: state.VerbStaged, Arm: state.VerbArmed, Approve: state.VerbApproved, Decline: state.VerbDeclined,
+		Resolve: state.VerbResolved, Pause: state.VerbPaused, Resume: state.VerbResumed, Close: state.VerbClosed,
+		Reopen: state.VerbReopened, Edit: state.VerbEdited, Revise: state.VerbRevised, Tell: state.VerbTold,
+		Withdraw: state.VerbWithdrew, Update: state.VerbUpdated, Land: state.VerbLanded,
+	}[a]
+}
+
 // Decision is one line of the log. A zero field does not apply to the action.
 type Decision struct {
 	Action Action `json:"action"`

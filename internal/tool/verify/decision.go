@@ -69,14 +69,7 @@ func (t *transition) checkLine(line trust.Line) {
 }
 
 func announces(s state.Subject, d trust.Decision) bool {
-	verbs := map[trust.Action]state.Verb{
-		trust.Stage: state.VerbStaged, trust.Arm: state.VerbArmed, trust.Approve: state.VerbApproved,
-		trust.Decline: state.VerbDeclined, trust.Resolve: state.VerbResolved, trust.Pause: state.VerbPaused,
-		trust.Resume: state.VerbResumed, trust.Close: state.VerbClosed, trust.Reopen: state.VerbReopened,
-		trust.Edit: state.VerbEdited, trust.Revise: state.VerbRevised, trust.Update: state.VerbUpdated,
-		trust.Land: state.VerbLanded, trust.Tell: state.VerbTold, trust.Withdraw: state.VerbWithdrew,
-	}
-	return s.Verb == verbs[d.Action] && s.By == d.By && (s.Gate == "" || s.Gate == d.Gate) && (d.Index == nil || s.Index == *d.Index)
+	return s.Verb == d.Action.Verb() && s.By == d.By && (s.Gate == "" || s.Gate == d.Gate) && (d.Index == nil || s.Index == *d.Index)
 }
 
 // changes lists what was decided between two states.
