@@ -115,7 +115,8 @@ func ParseDisposition(s string) (Disposition, error) {
 	return parseWord("disposition", s, Dispositions())
 }
 
-// Answer is an owner's reply to a finding that goes beyond the contract.
+// Answer is an owner's reply to a finding that goes beyond the contract, or to
+// tests that give no verdict on the base.
 type Answer string
 
 // The answers.
@@ -123,10 +124,11 @@ const (
 	Grow   Answer = "grow"
 	Close  Answer = "close"
 	Narrow Answer = "narrow"
+	Waive  Answer = "waive" // go on without a regression check
 )
 
 // Answers returns every answer.
-func Answers() []Answer { return []Answer{Grow, Close, Narrow} }
+func Answers() []Answer { return []Answer{Grow, Close, Narrow, Waive} }
 
 // ParseAnswer reads an answer.
 func ParseAnswer(s string) (Answer, error) { return parseWord("answer", s, Answers()) }

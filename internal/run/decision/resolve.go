@@ -53,7 +53,7 @@ func (w *draft) resolve(ctx context.Context, r Resolution) error {
 	default:
 		line.Tasks = router{s: w.s}.tasks(r.Note)
 	}
-	if e.Rule == next.RuleSetup {
+	if e.Rule == next.RuleSetup || e.Rule == next.RuleBase {
 		offered := w.loader.Offered()
 		line.Gate, line.Test, line.Setup = state.G1, offered.Test, offered.Setup
 	}

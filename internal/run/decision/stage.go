@@ -34,6 +34,7 @@ type Draft struct {
 	Base    string        // the branch that is checked out
 	Checks  []string      // commands that the change must make pass
 	Surface []string      // the whole repository
+	Pins    []string      // files of the base that no builder may change
 	// Within is the person's folder, as git's prefix: "" at the top, else ending in a slash.
 	Within string
 	// BudgetUSD and BudgetJobs are the manifest's if they are not set.
@@ -136,10 +137,14 @@ func (d *Desk) compose(ctx context.Context, in *Draft, base state.Base) (map[str
 	if strings.Trim(in.Slug, "0123456789") == "" {
 		return nil, fault.Usagef("the slug %s is all digits; give it a letter, as in issue-%[1]s", in.Slug)
 	}
+	pins, err := d.pins(*in, base)
+	if err != nil {
+		return nil, err
+	}
 	files := map[string][]byte{snapshot.BriefFile: in.Brief}
 	if in.Profile == state.Patch {
 		files[itemFile(in.Slug)] = workItemOf(*in, cmp.Or(title, in.Slug), checker)
-		files[snapshot.AcceptanceFile] = acceptance.PatchFile(in.Checks)
+		files[snapshot.AcceptanceFile] = acceptance.PatchFile(in.Checks, pins...)
 	}
 	maps.Copy(files, in.Files)
 	return files, nil

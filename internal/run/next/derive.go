@@ -26,6 +26,9 @@ func Derive(s *snapshot.Snapshot, policy Policy) Step {
 	}
 	for i := range step.Items {
 		it := &step.Items[i]
+		if drift := s.Drift(); drift != "" && i == 0 {
+			it.Summary += " — " + drift
+		}
 		it.Moves = r.withObstacles(it.Moves)
 		it.Next = it.Moves[0].Command(s.Run.Slug)
 	}

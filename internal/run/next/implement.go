@@ -108,32 +108,16 @@ func (r *run) inherited(task state.Task, unit *snapshot.Unit) state.Task {
 	return task
 }
 
-// baseline returns the step that establishes what held before any work, or nil
-// once that is known.
-func (r *run) baseline() *Step {
-	whole := r.Units[acceptance.RunUnit]
-	if whole.Err != nil {
-		return new(r.defect(RulePlan, "the acceptance contract cannot be compiled: "+whole.Err.Error(), r.replan()))
-	}
-	base := whole.Chain.Base
-	switch {
-	case base == nil || base.Key != r.BaseKey():
-		return &Step{Action: Work, Checks: []Check{{Unit: acceptance.RunUnit, Base: true}}, Why: "the checks have not run on the base"}
-	case base.Setup != nil && base.Setup.Status != acceptance.Passed:
-		return new(escalate(state.Escalation{
-			Rule: RuleSetup, Job: base.Job,
-			Reason: fmt.Sprintf("setup fails on the base, before any work (%s) — mend `setup` in stile.yaml or this machine, then resolve", "`"+base.Setup.Run+"` "+base.Setup.Summary()),
-		}))
-	}
-	return nil
-}
-
 // conclude follows the last task: the checks on the whole, then the verifier.
 func (r *run) conclude(gate *snapshot.Gate) Step {
 	if r.busy() {
 		return wait()
 	}
-	if whole := r.Units[acceptance.RunUnit]; r.State.Code != "" && whole.Report() == nil {
+	if whole := r.Units[acceptance.RunUnit].Report(); whole != nil {
+		if step := r.clash(whole); step != nil {
+			return *step
+		}
+	} else if r.State.Code != "" {
 		if first := r.baseline(); first != nil {
 			return *first
 		}

@@ -67,7 +67,7 @@ func (r *run) otherResolutions(first Move) []Move {
 	moves := []Move{
 		{Note: "go on"},
 		{Disposition: state.ReturnToImplement, Note: "go on"}, {Disposition: state.ReReview, Note: "look again"}, {Disposition: state.RePlan},
-		{Answer: state.Close}, {Answer: state.Narrow},
+		{Answer: state.Close}, {Answer: state.Narrow}, {Answer: state.Waive, Note: "go on without a regression check"},
 	}
 	for i := range moves {
 		moves[i].Action, moves[i].Index = MoveResolve, first.Index

@@ -178,11 +178,13 @@ func routable(s *snapshot.Snapshot, m Move) error {
 	switch {
 	case !slices.Contains(s.OpenEscalations(), index):
 		return fault.Refusedf("escalation %d of %s is already resolved, by %s", index, slug, e.ResolvedBy)
+	case m.Answer == state.Waive && e.Rule != RuleBase:
+		return fault.Usagef("--answer waive is for tests that give no verdict on the base, and escalation %d is not about that", index)
 	case extension && m.Answer == "":
 		return fault.Usagef("escalation %d is an extension, and needs --answer grow, close or narrow", index)
 	case extension && m.Disposition != "":
 		return fault.Usagef("escalation %d is an extension, which --answer routes; leave out --disposition", index)
-	case !extension && m.Answer != "":
+	case !extension && m.Answer != "" && m.Answer != state.Waive:
 		return fault.Usagef("--answer is for extensions, and escalation %d is not one", index)
 	case extension && m.Answer != state.Close && s.Docs != nil && s.Units[e.Task] == nil:
 		return fault.Refusedf("task %s is no longer in the plan; answer close", e.Task)

@@ -67,7 +67,7 @@ func (l *Loader) readDocuments(ctx context.Context, s *Snapshot) error {
 	s.Docs, s.Findings = docs.run, map[string][]agc.Finding{}
 	maps.Copy(s.Findings, docs.findings)
 	s.Sources = acceptance.Sources{
-		Slug: s.Run.Slug, Patch: s.State.Profile == state.Patch, Run: s.Docs, Test: s.Sealed.Test, Requests: s.standingRequests(),
+		Slug: s.Run.Slug, Patch: s.State.Profile == state.Patch, Run: s.Docs, Test: s.Regression(), Requests: s.standingRequests(),
 		Read: func(path string) ([]byte, bool) {
 			content, err := l.Store.Repo.ReadFile(s.Run.Commit, path)
 			return content, err == nil

@@ -76,8 +76,8 @@ func Reopens(d trust.Decision) state.Phase {
 }
 
 func (l *Loader) loadGates(ctx context.Context, s *Snapshot) error {
-	s.Sealed = l.Offered()
-	if d := s.Last(func(d Decision) bool { return d.Gate == state.G1 && d.Doubt == "" && seals(d) }); d != nil {
+	s.Sealed, s.Offered = l.Offered(), l.Offered()
+	if d := s.sealing(); d != nil {
 		s.Sealed = Commands{d.Test, d.Setup}
 	}
 	for _, id := range s.State.Profile.Gates() {
@@ -94,7 +94,7 @@ func (l *Loader) loadGates(ctx context.Context, s *Snapshot) error {
 }
 
 // seals reports whether a decision on G1 fixes the standing commands. Resolving
-// a failed setup does, as mending it means changing them.
+// a failed setup or base does, as mending it means changing them.
 func seals(d Decision) bool { return d.Action == trust.Approve || d.Action == trust.Resolve }
 
 // Offered returns the commands that an approval of G1 would seal now.

@@ -52,6 +52,8 @@ type Snapshot struct {
 	Code string
 	// Sealed holds the commands that G1 approved, or else the manifest's.
 	Sealed Commands
+	// Offered holds the manifest's.
+	Offered Commands
 	// Guarded is set when only signed decisions count.
 	Guarded bool
 

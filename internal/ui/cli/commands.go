@@ -28,6 +28,7 @@ func (a *app) decideCommands() []*cobra.Command {
 		a.tellCommand(),
 		a.withdrawCommand(),
 		a.editCommand(),
+		a.sealCommand(),
 		a.pauseCommand(),
 		a.resumeCommand(),
 		a.closeCommand(),

@@ -37,6 +37,7 @@ func addDraftFlags(cmd *cobra.Command) *draftFlags {
 	flags.StringVar(&f.profile, "profile", "", "`PROFILE` is patch, standard or full (default: patch)")
 	flags.StringArrayVar(&f.draft.Checks, "check", nil, "a `COMMAND` that the change must make pass; repeatable")
 	flags.StringArrayVar(&f.draft.Surface, "surface", nil, "a `PATH`, folder or glob that may change; repeatable (default: all)")
+	flags.StringArrayVar(&f.draft.Pins, "pin", nil, "a `PATH`, folder or glob that no builder may change, such as a test; repeatable")
 	return f
 }
 
@@ -47,7 +48,7 @@ func (a *app) stage(ctx context.Context, desk *decision.Desk, f *draftFlags, arg
 	if draft.Profile, err = parseIf(f.profile, state.ParseProfile); err != nil {
 		return staged, err
 	}
-	if len(draft.Surface) > 0 {
+	if len(draft.Surface)+len(draft.Pins) > 0 {
 		prefix, _ := git.Exec(ctx, git.Cmd{Args: []string{"rev-parse", "--show-prefix"}})
 		draft.Within = strings.TrimSuffix(string(prefix), "\n")
 	}

@@ -26,7 +26,10 @@ the last open one resumes the run.
 An extension, a finding that the contract does not declare, needs --answer:
   grow    add the case to the contract, for the builder to meet
   close   have the criteria amended, and approve G1 again
-  narrow  restate the criterion as your note, or add the note to Out of scope`,
+  narrow  restate the criterion as your note, or add the note to Out of scope
+
+If the tests give no verdict on the base, mend that and resolve. Or answer:
+  waive   go on without a regression check, which G2 then says first`,
 		Example: `  stile resolve slugify 0 --answer narrow --note "Only ASCII titles are supported."
   stile resolve slugify 1 --disposition re-plan --note "Split the parser out."`,
 		Args: needs(2, 2), ValidArgsFunction: completeSlug,
@@ -52,7 +55,7 @@ An extension, a finding that the contract does not declare, needs --answer:
 	flags := cmd.Flags()
 	noteFlag(cmd, &r.Note, "note", "your answer, as `TEXT`")
 	flags.StringVar(&disposition, "disposition", "", "send the work to `D`: re-review, return-to-implement or re-plan")
-	flags.StringVar(&answer, "answer", "", "`ANSWER` an extension: grow, close or narrow")
+	flags.StringVar(&answer, "answer", "", "`ANSWER` an extension: grow, close or narrow; or waive the regression check")
 	flags.StringVar(&r.Hold, "hold", "", holdUsage)
 	return cmd
 }
