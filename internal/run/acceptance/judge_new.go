@@ -31,7 +31,7 @@ func (j *Judgment) take(f artifact.Finding) {
 	}}
 	criterion := j.cited(f)
 	if criterion != nil {
-		it.Class = criterion.Class
+		it.Class, it.Criterion = criterion.Class, criterion.ID
 	}
 	if !j.report.blocks(f.Severity) || j.excused(f.Check) {
 		it.ID = declaredID(j.gate, it)
@@ -47,7 +47,7 @@ func (j *Judgment) take(f artifact.Finding) {
 	}
 	switch {
 	case criterion == nil, j.late(f, criterion):
-		it.Class = Undeclared
+		it.Class, it.Criterion = Undeclared, ""
 		j.extend(it, f, nil)
 	case criterion.Kind == aac.Judgment:
 		it.ID = declaredID(j.gate, it)

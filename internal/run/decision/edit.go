@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -89,7 +90,7 @@ func (d *Desk) Edit(ctx context.Context, c Correction) (*snapshot.Snapshot, erro
 		content, was := c.Content, now[name]
 		// Any other file, such as one that a check reads, is meant byte for byte.
 		if artifact.KindOf(name) != "" || name == snapshot.AcceptanceFile {
-			content, _ = w.s.Checker.Fix(w.s.Run.Path(name), plainText(content))
+			content, _ = w.s.Checker.Beside(slices.Collect(maps.Keys(w.s.Files))).Fix(w.s.Run.Path(name), plainText(content))
 			was = plainText(was)
 			// It is what a failed command leaves, and would drop every check without a word.
 			if len(bytes.TrimSpace(content)) == 0 && len(was) > 0 {

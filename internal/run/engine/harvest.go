@@ -3,12 +3,14 @@ package engine
 import (
 	"bytes"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/format/evidence"
+	"github.com/stile/stile/internal/format/lint"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/host/job"
@@ -29,6 +31,7 @@ type harvest struct {
 	// conflicts are in scope, but have changed on the run since the job began.
 	conflicts []string
 	repaired  []agc.Finding
+	repairer  lint.Checker // knows the tasks that the job leaves
 	// onto is the commit of the base that the job merged, or "". Unmerged are
 	// the paths that the merge could not resolve.
 	onto     string
@@ -67,6 +70,13 @@ func (e *Engine) sortFiles(ctx context.Context, s *snapshot.Snapshot, role state
 	}
 	// A file written where a folder was, or below a file, would delete what is there.
 	kept := slices.DeleteFunc(slices.Clone(changes), func(change git.Entry) bool { return change.ID != "" || sc.takes(change) })
+	paths := slices.Collect(maps.Keys(s.Files))
+	for _, change := range changes {
+		if name, inRun := strings.CutPrefix(change.Path, s.Run.Dir+"/"); inRun && change.ID != "" {
+			paths = append(paths, name)
+		}
+	}
+	h.repairer = s.Checker.Beside(paths)
 	for _, change := range changes {
 		clashes := func(other git.Entry) bool { return other != change && collide(other.Path, change.Path) }
 		switch {
@@ -117,7 +127,7 @@ func (e *Engine) take(s *snapshot.Snapshot, role state.Role, change git.Entry, h
 		}
 	default:
 		var applied []agc.Finding
-		content, applied = s.Checker.Fix(change.Path, content)
+		content, applied = h.repairer.Fix(change.Path, content)
 		h.repaired = append(h.repaired, applied...)
 		if e.sweep != nil && e.sweep.Mend != nil {
 			content, applied = e.sweep.Mend(content)
