@@ -174,6 +174,8 @@ func (h *history) apply(words []string) (err error) {
 //	verification, release
 //	write PATH TEXT, delete PATH   change a file, in the run's folder if PATH starts with ./
 //	edit FILE OLD NEW              replace a word in a file of the run; _ stands for a space
+//	gateline                       leave only what Gateline would have recorded
+//	report TASK VERDICT ...        write a review, and record no round
 //	step                           take the next step, which must start no job
 //	job ROLE TASK OUTCOME [CAUSE]  add a job to the ledger; TASK may be -, and OUTCOME open or dear
 //	checked UNIT passed|failed     store a report; UNIT may be base
@@ -208,6 +210,15 @@ func (h *history) record(s *snapshot.Snapshot, change *record.Change, verb strin
 			h.Fatalf("%s has no %q", args[0], old)
 		}
 		put(args[0], strings.Replace(read(args[0]), old, with, 1))
+	case "gateline":
+		change.Put(s.Run.Path(record.LogFile), nil)
+		st.Owner, st.Code = "", ""
+		for id, gate := range st.Gates {
+			gate.Packet = ""
+			st.Gates[id] = gate
+		}
+	case "report":
+		put(s.Units[args[0]].ReviewPath, testagent.Review("", args[0], artifact.Verdict(args[1]), false, findingsOf(args[2:])...))
 	case "step":
 		h.step(s, st)
 	case "job":
