@@ -11,9 +11,9 @@ import (
 
 // Repair configures "stile repair".
 type Repair struct {
-	// Test is a shell line that prints go test -json events or JUnit XML.
+	// Test is the shell line that runs the tests; empty means the top-level one.
 	Test string
-	// Report is the file that Test writes instead; empty means its output.
+	// Report is the report file that Test writes, if any.
 	Report string
 	// AllowedFiles are the files, folders and globs that a repair may change.
 	AllowedFiles []string
@@ -39,6 +39,11 @@ type Provider struct {
 	Timeout            time.Duration
 }
 
+// defaultProvider leaves room for a model's reasoning, which counts as output and takes time.
+func defaultProvider() Provider {
+	return Provider{MaxOutputTokens: 32 << 10, MaxInputBytes: 64 << 10, Timeout: 10 * time.Minute}
+}
+
 func (l *loader) repair(v value) {
 	r := &l.m.Repair
 	p := &r.Provider
@@ -56,7 +61,7 @@ func (l *loader) repair(v value) {
 				"token_env":            into(&p.TokenEnv, variableName),
 				"token_command":        into(&p.TokenCommand, argv),
 				"token_command_sha256": into(&p.TokenCommandSHA256, sha256Hex),
-				"max_output_tokens":    into(&p.MaxOutputTokens, between(minBudget, maxBudget)),
+				"max_output_tokens":    into(&p.MaxOutputTokens, between(minBudget, 128<<10)),
 				"max_input_bytes":      into(&p.MaxInputBytes, between(1<<10, 1<<20)),
 				"timeout":              into(&p.Timeout, duration),
 			})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/host/manifest"
+	"github.com/stile/stile/internal/run/record"
 )
 
 // Repairer plans, runs and reads back the repairs of one repository.
@@ -19,6 +20,9 @@ type Repairer struct {
 	// Progress, unless nil, is told of each slow step.
 	Progress io.Writer
 }
+
+// New returns the repairer of a repository.
+func New(store *record.Store) *Repairer { return &Repairer{Repo: store.Repo, Manifest: store.Manifest} }
 
 // Options say what to repair. The zero value takes everything from the
 // manifest, and runs the tests at HEAD to find the failures.
