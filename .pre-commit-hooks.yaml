@@ -2,6 +2,7 @@
   name: stile check
   description: Check the artifacts of runs. With args [--fix], repair each slip that has one meaning.
   language: golang
+  minimum_pre_commit_version: "3.2.0"
   entry: stile check
   files: (^|/)runs/[^/]+/((intent-brief|spec|plan|review-[0-9][^/]*|verification-report|release-plan|docs-delta|integration-profile)\.md|(state|acceptance|tasks/.+)\.yaml)$
   stages: [pre-commit]
@@ -10,6 +11,7 @@
   name: stile commit grammar
   description: Hold a commit that changes a run's state.yaml to the commit grammar.
   language: golang
+  minimum_pre_commit_version: "3.2.0"
   entry: stile hook commit-msg
   stages: [commit-msg]
 
@@ -17,6 +19,7 @@
   name: stile audit
   description: Verify the files generated from AGENTS.md, and the constraints of decision records.
   language: golang
+  minimum_pre_commit_version: "3.2.0"
   entry: stile audit
   pass_filenames: false
   always_run: true
@@ -26,6 +29,7 @@
   name: stile sub-agents
   description: Verify the sub-agent files that "stile init --agents" writes.
   language: golang
+  minimum_pre_commit_version: "3.2.0"
   entry: stile init --agents --verify
   pass_filenames: false
   always_run: true

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/stile/stile/internal/text/markdown"
 )
@@ -86,7 +87,7 @@ func (c *checker) hideExempt() {
 	hideSpans := !c.Runtime || c.Kind.Fields() != nil
 	for _, p := range c.passages {
 		for _, run := range c.inlines(p) {
-			if !c.Runtime || run.Kind == markdown.Code && hideSpans {
+			if !c.Runtime || run.Kind == markdown.Code && hideSpans && (c.Kind != Return || !isSentence(c.text(run.Span))) {
 				hide(visible, run.Span)
 			} else {
 				c.embedded = append(c.embedded, run)
@@ -94,6 +95,25 @@ func (c *checker) hideExempt() {
 		}
 	}
 	c.visible = string(visible)
+}
+
+// isSentence reports whether a code span is prose in disguise: it has nothing
+// but words, and is long or is punctuated as a sentence. An error or a command
+// nearly always has a colon, a number, a path, a flag or a quoted name.
+func isSentence(span string) bool {
+	const fewest, long = 4, 8
+	text := strings.TrimSpace(strings.Trim(span, "`"))
+	words := strings.Fields(text)
+	for _, word := range words {
+		word = strings.TrimRight(word, ".,;!?")
+		if strings.HasPrefix(word, "-") || strings.HasPrefix(word, "'") ||
+			strings.ContainsFunc(word, func(r rune) bool {
+				return !unicode.IsLetter(r) && !unicode.IsMark(r) && !strings.ContainsRune("'’-—", r)
+			}) {
+			return false
+		}
+	}
+	return len(words) >= long || len(words) >= fewest && strings.ContainsAny(text[len(text)-1:], ".!?")
 }
 
 func (c *checker) checkProse() {

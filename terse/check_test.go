@@ -45,7 +45,9 @@ func TestCheckFindings(t *testing.T) {
 		{context, `Never say "just" or 'let me' or “really”; user's rule, just so`, "1:56 C3 just"},
 		{context, "see docs/just/a.md, --just, just@example.test, [x](just), https://example.test/just", ""},
 		{context, "# Just a heading\n\n<!-- just\nso -->\n\n    just code\n", ""},
-		{context, "just text\n---\n", "1:1 C3 just"},
+		{context, "Just a heading\n---\n\nJust a title\n===\n", ""},
+		{context, "just text.\n---\n\njust\ntext\n---\n", "1:1 C3 just | 4:1 C3 just"},
+		{context, "a\rb", "1:2 C4 U+000D control"},
 		{context, "| a | b |\n|---|---|\n| just | `really` |\n", "3:3 C3 just"},
 		{context, "<details>\nreally\n</details>\n", "2:1 C3 really"},
 		{context, "- **Tasks**: just 3 | **Bugs**: 4\n- **Tasks**: just 3\n", "2:14 C3 just"},
@@ -85,7 +87,7 @@ func TestCheckFindings(t *testing.T) {
 		{runtime, "<!-- terse:off -->\n<!-- terse:on -->", "1:1 C11 off region | 2:1 C11 off region"},
 		{runtime, "| x |", "1:1 C11 table row"},
 		{runtime, "- **X**: 1 | **Y**: 2", "1:1 C11 ledger row"},
-		{runtime, "x\n===", "2:1 C11 underline or rule"},
+		{runtime, "x\n===", "1:1 C11 heading | 2:1 C11 underline or rule"},
 		{runtime, "w<wbr>x", "1:2 C11 HTML tag"},
 		{runtime, "x <y>z</y>", "1:7 C11 HTML tag"},
 		{runtime, "w&#101; x", "1:2 C11 HTML entity"},
@@ -104,6 +106,23 @@ func TestCheckFindings(t *testing.T) {
 	} {
 		if got := listed(check(t, c.text, c.opts).Findings); got != c.want {
 			t.Errorf("%q:\n got %s\nwant %s", c.text, got, c.want)
+		}
+	}
+}
+
+func TestASentenceInACodeSpanIsNoExactError(t *testing.T) {
+	t.Parallel()
+	for span, passes := range map[string]bool{
+		"It is all done.": false,
+		"I think that the tests are probably fine now":                false,
+		"the file is missing":                                         true,
+		"error: You are not allowed to do this in a bare repository.": true,
+		"git log --no-merges --reverse main and the other one":        true,
+		"the value 'x' is not one that this option takes":             true,
+	} {
+		text := "verdict: fail\nchanged: none\nran: none\nevidence: none\nopen: `" + span + "`"
+		if got := check(t, text, terse.Options{Kind: terse.Return, Runtime: true}); got.Passed() != passes {
+			t.Errorf("%q: %s", span, listed(got.Findings))
 		}
 	}
 }

@@ -109,12 +109,11 @@ func (d *document) addBlock(b *markdown.Block) {
 	case markdown.Paragraph:
 		d.addText(b.Lines, prose)
 	case markdown.Heading:
-		// An underline is too easily a separator below a paragraph to exempt that paragraph.
-		if strings.HasPrefix(d.text(b.Span), "#") {
+		if d.md.IsProseAboveRule(b) {
+			d.addText(b.Lines, prose)
+		} else {
 			d.lines[d.lineAt(b.Start)].class = heading
 			d.addText(b.Lines, heading)
-		} else {
-			d.addText(b.Lines, prose)
 		}
 	case markdown.HTMLBlock:
 		if strings.HasPrefix(strings.TrimSpace(d.text(b.Span)), "<!--") {

@@ -75,6 +75,11 @@ func takeInventory(text string) (*inventory, error) {
 	for _, block := range d.code {
 		v.addCode(block, uncommented)
 	}
+	for b := range markdown.Walk(d.md.Blocks) {
+		if b.Ordered {
+			v.counts[NumberedRuleDropped] += len(b.Children)
+		}
+	}
 	for at, id := range ids(d.src) {
 		v.owe(IDLost, id, at)
 		hide(words, span{Start: at, End: at + len(id)})

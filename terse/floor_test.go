@@ -32,6 +32,8 @@ func TestFloor(t *testing.T) {
 		{"Do not push. It can’t merge.", "Never push. No merge.", ""},
 		{"not " + "\n" + fence("", ""), "note", "0:0 F7 1 -> 0"},
 		{"1. **A** x\n2. **B** y", "1. **A** x, y", "0:0 F8 2 -> 1"},
+		{"1. Test.\n2. Lint.\n   1) Twice.", "1. Test, lint twice.", "0:0 F8 3 -> 1"},
+		{"1. **Test.**\n2. Lint.", "1. Test.\n1. Lint.", ""},
 
 		{"Wait 24h, then 5 s.", "24 h; 5s", ""},
 		{"Wait 24h.", "24m", "1:6 F9 24h"},

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// countDirectives adds a line's directives (F6), negations (F7) and numbered rule (F8) to counts.
+// countDirectives adds a line's directives (F6) and negations (F7) to counts.
 func countDirectives(counts map[Rule]int, line string) {
 	for word := range strings.FieldsFuncSeq(fold(line), func(r rune) bool { return !isAlnum(r) && r != '\'' }) {
 		word = strings.Trim(word, "'")
@@ -15,10 +15,6 @@ func countDirectives(counts map[Rule]int, line string) {
 		case lower == "not" || lower == "no" || lower == "never" || lower == "cannot" || strings.HasSuffix(lower, "n't"):
 			counts[ProhibitionDropped]++
 		}
-	}
-	number, rest, _ := strings.Cut(strings.TrimLeft(line, "> \t"), ". ")
-	if isDigits(number) && strings.HasPrefix(strings.TrimSpace(rest), "**") {
-		counts[NumberedRuleDropped]++
 	}
 }
 

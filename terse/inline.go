@@ -74,7 +74,8 @@ func (d *document) markedUp(lines []span) []span {
 	start = len(strings.TrimRight(text[:start], `\!`)) // an escape, or an image
 	var part []span
 	for _, l := range lines {
-		if l.Start, l.End = max(l.Start, base+start), min(l.End, base+end); l.Start < l.End {
+		l.Start, l.End = max(l.Start, base+start), min(l.End, base+end)
+		if l.Start < l.End {
 			part = append(part, l)
 		}
 	}

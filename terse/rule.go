@@ -130,7 +130,7 @@ func (r Rule) Explain() Explanation {
 	case ProhibitionDropped:
 		return Explanation{"fewer negations", `A rewrite keeps as many of "not", "no" and "never": a dropped one turns a rule into its opposite.`}
 	case NumberedRuleDropped:
-		return Explanation{"fewer numbered rules", `A rewrite keeps as many lines that open with "N. **".`}
+		return Explanation{"fewer numbered rules", "A rewrite keeps as many items in numbered lists."}
 	case NumberLost:
 		return Explanation{"number lost", "A rewrite keeps every number, outside comments."}
 	case CodeTokenLost:

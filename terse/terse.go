@@ -11,7 +11,7 @@ import (
 
 // Version rises whenever a change to [Check] can change a verdict, so that a
 // stored verdict can be told from a stale one.
-const Version = 1
+const Version = 2
 
 // Kind says what a text is for, and so which rules apply. The zero value is
 // treated as [Context].

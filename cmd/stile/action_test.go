@@ -70,6 +70,35 @@ func TestActionGatesAPullRequest(t *testing.T) {
 	action(2, "", "fetch-depth: 0")
 }
 
+func TestActionAuditsADefaultBranchOfAnyName(t *testing.T) {
+	t.Parallel()
+	d := newRunDesk(t)
+	d.write("../action", shipped(t, "scripts/action"))
+	d.sh(`git switch -qc develop main && git merge -q --no-ff -m Merge run/page && git branch -q -D run/page &&
+		sed -i 's/## Problem/## Musings 100%/' runs/page/intent-brief.md && git commit -qam Tamper && git clone -q . ../ci`)
+	d.dir = d.path("../ci")
+	d.sh("git remote set-head origin -d")
+	got := d.run("", "sh", "-c", "INPUT_STILE=stile DEFAULT_BRANCH=develop GITHUB_STEP_SUMMARY=../summary bash ../action")
+	if got.code != 1 || strings.Contains(got.stdout, "no runs to verify") {
+		t.Errorf("%+v", got)
+	}
+	wantIn(t, "the summary", d.read("../summary"),
+		"### stile check\n\n    error [missing-section] runs/page/intent-brief.md:1:1: section", "\n        rule: ", "### stile verify\n\n    error [")
+}
+
+func TestFormatsForCIGivePathsFromTheTop(t *testing.T) {
+	t.Parallel()
+	_, slipped, _ := specs()
+	d := newDesk(t, map[string]string{"runs/a/spec.md": slipped, "runs/a/note.md": "Just so.\rHidden."})
+	d.dir = d.path("runs")
+	sarif := d.run("", "stile", "check", "--format", "sarif", d.path("a/spec.md")).stdout
+	if wantIn(t, "SARIF", sarif, `"shortDescription"`, `"help"`, "Programs find an id by its shape"); strings.Count(sarif, `"uri": "runs/a/spec.md"`) != 2 {
+		t.Errorf("the result and its fix must both name runs/a/spec.md:\n%s", sarif)
+	}
+	wantIn(t, "annotations", d.run("", "stile", "check", "--format", "github", "a").stdout, "::error file=runs/a/spec.md,", "::runs/a/spec.md:")
+	wantIn(t, "annotations", d.run("", "stile", "terse", "check", "--format", "github", "a/note.md").stdout, "file=runs/a/note.md,", "U+000D")
+}
+
 func TestPreCommitHooks(t *testing.T) {
 	t.Parallel()
 	var hooks []struct{ ID, Entry, Files string }

@@ -68,7 +68,8 @@ func (d *Document) addPassages(blocks []*markdown.Block, item *markdown.Block, o
 			p.Level, p.Name = b.Level, d.Markdown.Plain(b.Lines)
 			d.Passages = append(d.Passages, p)
 		case b.Kind == markdown.Paragraph || b.Kind == markdown.Heading:
-			if p.Opens = item != nil && i == 0; p.Opens {
+			p.Opens = item != nil && i == 0
+			if p.Opens {
 				p.Start = item.Start
 			}
 			d.addParagraph(p)
@@ -76,14 +77,9 @@ func (d *Document) addPassages(blocks []*markdown.Block, item *markdown.Block, o
 	}
 }
 
-// proseAboveRule recognises a paragraph that CommonMark makes a heading only
-// because its author drew a line right below it.
+// proseAboveRule knows that a labelled line is no heading either.
 func (d *Document) proseAboveRule(b *markdown.Block) bool {
-	if d.Markdown.Source[b.Start] == '#' || len(b.Lines) == 0 {
-		return false
-	}
-	text := d.Markdown.Text(b.Lines[0])
-	return len(b.Lines) > 1 || strings.HasSuffix(text, ".") || d.lexLabel(b.Lines[0]).Bold
+	return d.Markdown.IsProseAboveRule(b) || d.Markdown.Source[b.Start] != '#' && len(b.Lines) > 0 && d.lexLabel(b.Lines[0]).Bold
 }
 
 // addParagraph cuts a paragraph before each line that starts something of its own.
@@ -152,7 +148,8 @@ func (d *Document) markImproperHeading(p *Passage) {
 	if hashes := len(text) - len(strings.TrimLeft(text, "#")); hashes > 0 {
 		p.Level, p.Lines = hashes, []markdown.Span{{Start: line.Start + hashes, End: line.End}}
 	}
-	if p.Name = strings.Trim(text, "*# "); strings.ContainsAny(p.Name, "`_[<&") {
+	p.Name = strings.Trim(text, "*# ")
+	if strings.ContainsAny(p.Name, "`_[<&") {
 		p.Name = d.Markdown.Plain(p.Lines)
 	}
 }

@@ -18,7 +18,8 @@ func rulesPage() string {
 	var b strings.Builder
 	b.WriteString("# Rules\n\n<!-- Generated from the rules by: go test ./internal/format/lint -run TestRulesPage -update -->\n\n" +
 		"These are the classes that `stile check` reports, as `stile explain CLASS` prints them. " +
-		"An advisory rule blocks only under `--strict` or `readability: strict`. " +
+		"`--strict` makes every advisory finding block, those about JSON documents too. " +
+		"`readability: strict` in the manifest does that for the rules of artifacts, in runs as well. " +
 		"[Contracts](contracts.md) says which files and sections they apply to.\n\n| Class | Severity | What must hold |\n|---|---|---|\n")
 	for _, r := range lint.Rules() {
 		fmt.Fprintf(&b, "| [`%s`](#%[1]s) | %s | %s |\n", r.Class, r.Severity(false), r.Demand)

@@ -42,7 +42,10 @@ type Options struct {
 	// Source returns a file's text as UTF-8, or nil if there is none. Without it,
 	// text shows no source lines and SARIF has no fixes.
 	Source func(path string) []byte
-	// Explain describes a class of finding for SARIF's table of rules, or returns "".
+	// FromTop turns a finding's path into one from the repository's top, as SARIF
+	// and GitHub need it. Without it, paths are taken to be such already.
+	FromTop func(path string) string
+	// Explain is not used.
 	Explain func(class string) string
 	// Color adds terminal colours to text.
 	Color bool
@@ -51,13 +54,16 @@ type Options struct {
 // Write prints the response. Text and GitHub print its findings only, and so
 // nothing for a clean response.
 func Write(w io.Writer, format Format, response agc.Response, opts Options) error {
+	if opts.FromTop == nil {
+		opts.FromTop = func(path string) string { return path }
+	}
 	out := bufio.NewWriter(w)
 	var err error
 	switch format {
 	case Text:
 		writeText(out, response.Findings, opts)
 	case GitHub:
-		writeGitHub(out, response.Findings)
+		writeGitHub(out, response.Findings, opts)
 	case JSON:
 		err = writeJSON(out, response)
 	case SARIF:
@@ -105,7 +111,7 @@ func advice(f agc.Finding) []string {
 	case remedy.Applied:
 	case remedy.Kind == agc.RemedyPatch:
 		for _, edit := range remedy.Edits {
-			lines = append(lines, "fix: "+describeEdit(edit))
+			lines = append(lines, strings.Split("fix: "+strings.ReplaceAll(describeEdit(edit), "\n", "\n     "), "\n")...)
 		}
 	case remedy.Kind == agc.RemedyCommand:
 		lines = append(lines, "fix: run "+remedy.Run)

@@ -28,8 +28,7 @@ func sample() (agc.Response, Options) {
 		{ID: "d", Class: "undeclared", Location: "a,b.go#AC1.1", What: "new case", Severity: agc.Blocking, Remedy: agc.Remedy{Kind: agc.RemedyDecide, Ask: "owner", Options: []string{"grow", "narrow"}}},
 	}}
 	return response, Options{
-		Source:  func(path string) []byte { return map[string][]byte{specPath: []byte(specText)}[path] },
-		Explain: func(class string) string { return map[string]string{"id-grammar": "Ids have one shape."}[class] },
+		Source: func(path string) []byte { return map[string][]byte{specPath: []byte(specText)}[path] },
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/format/lint"
 )
 
 // The part of SARIF 2.1.0 that Stile writes.
@@ -30,8 +31,10 @@ type (
 		Rules   []sarifRule `json:"rules"`
 	}
 	sarifRule struct {
-		ID              string    `json:"id"`
-		FullDescription sarifText `json:"fullDescription,omitzero"`
+		ID               string    `json:"id"`
+		ShortDescription sarifText `json:"shortDescription"`
+		FullDescription  sarifText `json:"fullDescription"`
+		Help             sarifText `json:"help"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
@@ -87,14 +90,10 @@ func newSARIF(response agc.Response, opts Options) sarifLog {
 	for _, f := range response.Findings {
 		if _, seen := ruleIndex[f.Class]; !seen {
 			ruleIndex[f.Class] = len(driver.Rules)
-			rule := sarifRule{ID: f.Class}
-			if opts.Explain != nil {
-				rule.FullDescription.Text = opts.Explain(f.Class)
-			}
-			driver.Rules = append(driver.Rules, rule)
+			driver.Rules = append(driver.Rules, ruleOf(f))
 		}
 		at := agc.ParseLocation(f.Location)
-		where := sarifPhysical{Artifact: artifactAt(at.Path)}
+		where := sarifPhysical{Artifact: artifactAt(opts.FromTop(at.Path))}
 		if at.Line > 0 {
 			where.Region = sarifRegion{StartLine: at.Line, StartColumn: at.Col}
 		}
@@ -105,7 +104,7 @@ func newSARIF(response agc.Response, opts Options) sarifLog {
 			Message:      sarifText{fullMessage(f)},
 			Locations:    []sarifLocation{{where}},
 			Fingerprints: sarifFingerprints{f.ID},
-			Fixes:        fixes(f.Remedy, at.Line, &files),
+			Fixes:        fixes(f.Remedy, at.Line, &files, opts),
 		})
 	}
 	return sarifLog{
@@ -115,9 +114,19 @@ func newSARIF(response agc.Response, opts Options) sarifLog {
 	}
 }
 
+// ruleOf describes a finding's class. One that no rule has, such as a criterion's, is told by the finding's reason.
+func ruleOf(f agc.Finding) sarifRule {
+	rule, known := lint.Lookup(f.Class)
+	if !known {
+		why := sarifText{cmp.Or(f.Why, f.Class)}
+		return sarifRule{f.Class, sarifText{f.Class}, why, why}
+	}
+	return sarifRule{f.Class, sarifText{rule.Demand}, sarifText{rule.Demand + " " + rule.Why}, sarifText{rule.Markdown()}}
+}
+
 // fixes turns a patch into one SARIF fix. Half a patch would mend nothing, so
 // there is none unless every edit is found in its file.
-func fixes(remedy agc.Remedy, line int, files *sources) []sarifFix {
+func fixes(remedy agc.Remedy, line int, files *sources, opts Options) []sarifFix {
 	if remedy.Kind != agc.RemedyPatch || remedy.Applied || len(remedy.Edits) == 0 {
 		return nil
 	}
@@ -131,8 +140,9 @@ func fixes(remedy agc.Remedy, line int, files *sources) []sarifFix {
 		var region sarifRegion
 		region.StartLine, region.StartColumn = file.position(start)
 		region.EndLine, region.EndColumn = file.position(start + len(edit.Find))
-		if n := len(fix.Changes); n == 0 || fix.Changes[n-1].Artifact != artifactAt(edit.Path) {
-			fix.Changes = append(fix.Changes, sarifChange{Artifact: artifactAt(edit.Path)})
+		target := artifactAt(opts.FromTop(edit.Path))
+		if n := len(fix.Changes); n == 0 || fix.Changes[n-1].Artifact != target {
+			fix.Changes = append(fix.Changes, sarifChange{Artifact: target})
 		}
 		change := &fix.Changes[len(fix.Changes)-1]
 		change.Replacements = append(change.Replacements, sarifReplacement{region, sarifText{edit.Replace}})

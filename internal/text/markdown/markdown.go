@@ -105,6 +105,12 @@ func (d *Document) Line(offset int) Span {
 	return Span{start, len(d.Source)}
 }
 
+// IsProseAboveRule reports whether a Heading is a paragraph, which CommonMark
+// takes for a heading only because its author drew a line right below it.
+func (d *Document) IsProseAboveRule(b *Block) bool {
+	return d.Source[b.Start] != '#' && (len(b.Lines) > 1 || strings.HasSuffix(d.Text(b.Span), "."))
+}
+
 // Joined returns lines as one, a space between each two.
 func (d *Document) Joined(lines []Span) string {
 	if len(lines) == 1 {

@@ -101,11 +101,13 @@ func (s *splicer) collection(n *yaml.Node) {
 	for nodes := range slices.Chunk(parsed, stride(n)) {
 		en := entry{nodes: nodes, start: s.start(nodes[0]), end: s.entryEnd(nodes)}
 		if n.Kind == yaml.SequenceNode && s.wasBlock(n) {
-			if en.start = s.body(n); len(entries) > 0 {
+			en.start = s.body(n)
+			if len(entries) > 0 {
 				en.start = s.skipBlank(entries[len(entries)-1].end)
 			}
 		}
-		if en.kept = len(rest) > 0 && s.origin(rest[0]) == nodes[0]; en.kept {
+		en.kept = len(rest) > 0 && s.origin(rest[0]) == nodes[0]
+		if en.kept {
 			if rest[0] != nodes[0] && len(nodes) == 2 {
 				s.put(en.start, s.end(nodes[0]), inline(rest[0], " "))
 			}

@@ -77,7 +77,8 @@ func (ps projects) find(dir string, has func(name string) bool) (*project, error
 		if err != nil {
 			return nil, err
 		}
-		if p.Strict = ps.strict || m.Readability.Strict(); p.root == "" {
+		p.Strict = ps.strict || m.Readability.Strict()
+		if p.root == "" {
 			p.root = dir
 		}
 	}

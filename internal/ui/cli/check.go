@@ -1,15 +1,19 @@
 package cli
 
 import (
+	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/agc"
-	"github.com/stile/stile/internal/format/lint"
 	"github.com/stile/stile/internal/format/report"
 	"github.com/stile/stile/internal/format/template"
+	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/text/words"
 	"github.com/stile/stile/internal/tool/check"
 )
 
@@ -46,10 +50,7 @@ Exit 0 means that nothing blocks, and 1 that something does.`,
 			if err != nil {
 				return err
 			}
-			options := report.Options{Source: result.Source, Color: wantsColor(a.Out), Explain: func(class string) string {
-				rule, _ := lint.Lookup(class)
-				return rule.Demand
-			}}
+			options := report.Options{Source: result.Source, Color: wantsColor(a.Out), FromTop: fromTop(cmd.Context())}
 			if err := report.Write(a.Out, format, result.Response, options); err != nil {
 				return err
 			}
@@ -66,12 +67,33 @@ Exit 0 means that nothing blocks, and 1 that something does.`,
 	flags.StringVar(&req.Contract, "contract", "", "check against the contract `NAME`, such as spec.md, whatever a file is called")
 	flags.StringVar(&req.Chain, "chain", "", "check the JSON files in `DIR` as one chain of rounds")
 	flags.StringVar(&req.Commits, "commits", "", "check the subjects of the commits in `RANGE` that change a state.yaml")
-	flags.BoolVar(&req.Fix, "fix", false, "repair in place each slip that has one meaning")
+	flags.BoolVar(&req.Fix, "fix", false, "repair in place each slip that has one meaning, and style that punctuation or layout mends")
 	flags.BoolVar(&req.Strict, "strict", false, "make advisory findings block")
 	formatFlag(cmd, &formatName, report.Text, "")
 	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("contract", cobra.FixedCompletions(template.Names(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+// fromTop returns the report.Options.FromTop of the current folder's repository.
+// It starts git only if it is called, and leaves alone a path outside the repository.
+func fromTop(ctx context.Context) func(path string) string {
+	top := sync.OnceValue(func() string {
+		repo, err := git.Open(ctx, ".")
+		if err != nil {
+			return ""
+		}
+		defer repo.Close()
+		return repo.Dir
+	})
+	return func(path string) string {
+		file, _ := filepath.Abs(path)
+		dir, _ := filepath.EvalSymlinks(filepath.Dir(file)) // as git gives the top
+		if rel, err := filepath.Rel(top(), dir); err == nil && dir != "" && filepath.IsLocal(rel) {
+			return filepath.ToSlash(filepath.Join(rel, filepath.Base(file)))
+		}
+		return path
+	}
 }
 
 // checkSummary returns a line such as "3 files: 1 blocking, 2 advisory".
@@ -91,24 +113,18 @@ func checkSummary(result *check.Result, commits bool) string {
 		}
 	}
 	var checked, found []string
-	add := func(list *[]string, n int, one, many string) {
-		if n == 1 {
-			many = one
-		}
-		*list = append(*list, fmt.Sprintf("%d %s", n, many))
-	}
 	if result.Files > 0 {
-		add(&checked, result.Files, "file", "files")
+		checked = append(checked, words.Count(result.Files, "file"))
 	}
 	if commits {
-		add(&checked, result.Commits, "commit to a state", "commits to a state")
+		checked = append(checked, words.Count(result.Commits, "commit")+" to a state")
 	}
 	for _, count := range []struct {
 		n    int
 		what string
 	}{{blocking, "blocking"}, {advisory, "advisory"}, {fixed, "fixed"}, {fixable, "that --fix repairs"}} {
 		if count.n > 0 {
-			add(&found, count.n, count.what, count.what)
+			found = append(found, fmt.Sprint(count.n, " ", count.what))
 		}
 	}
 	if len(found) == 0 {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/fault"
-	"github.com/stile/stile/internal/format/lint"
 	"github.com/stile/stile/internal/format/report"
 	"github.com/stile/stile/terse"
 )
@@ -31,7 +30,7 @@ that AFTER lacks, and any fall in the count of directives, negations or numbered
 rules. One of the two files may be "-". Exits 1 if anything was lost.`,
 		Example: "  git show HEAD:AGENTS.md | stile terse floor - AGENTS.md",
 		Args:    needs(2, 2),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			format, err := report.ParseFormat(formatName)
 			if err != nil {
 				return err
@@ -54,7 +53,7 @@ rules. One of the two files may be "-". Exits 1 if anything was lost.`,
 			subject := agc.Subject{Kind: agc.SubjectArtifact, Fingerprint: agc.Fingerprint(after.text), Scope: []string{before.name, after.name}}
 			response := agc.NewResponse(terse.Gate(), subject, terse.FloorCoverage(), terse.AGC(before.name, lost))
 			summary := fmt.Sprintf("%s -> %s: %s findings=%d", before.name, after.name, passOrFail(len(lost)), len(lost))
-			return a.answerText(format, response, func(string) []byte { return before.text }, summary)
+			return a.answerWith(format, response, report.Options{Source: func(string) []byte { return before.text }, FromTop: fromTop(cmd.Context())}, summary)
 		},
 	}
 	formatFlag(cmd, &formatName, report.Text, "")
@@ -153,10 +152,12 @@ func passOrFail(findings int) string {
 // answerText prints the response of a check on text, and for people a last line
 // that sums it up.
 func (a *app) answerText(format report.Format, response agc.Response, source func(path string) []byte, summary string) error {
-	options := report.Options{Source: source, Color: wantsColor(a.Out), Explain: func(class string) string {
-		rule, _ := lint.Lookup(class)
-		return rule.Why
-	}}
+	return a.answerWith(format, response, report.Options{Source: source}, summary)
+}
+
+// answerWith is answerText for files that were named from the current folder, whose options need FromTop.
+func (a *app) answerWith(format report.Format, response agc.Response, options report.Options, summary string) error {
+	options.Color = wantsColor(a.Out)
 	if err := report.Write(a.Out, format, response, options); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"slices"
@@ -40,7 +41,7 @@ The last line names the style rules that were checked (mechanical) and those tha
 a pass says nothing about (advisory).`,
 		Example: `  stile terse check --kind context AGENTS.md
   my-agent | stile terse check --kind return --runtime --format json`,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			format, err := report.ParseFormat(formatName)
 			if err != nil {
 				return err
@@ -58,7 +59,7 @@ a pass says nothing about (advisory).`,
 			if format == report.Text {
 				return a.lintForPeople(paths, opts)
 			}
-			return a.lintForPrograms(paths, opts, format)
+			return a.lintForPrograms(cmd.Context(), paths, opts, format)
 		},
 	}
 	flags := cmd.Flags()
@@ -154,7 +155,7 @@ func styleNumbers(rules []terse.StyleRule) string {
 }
 
 // lintForPrograms prints one response about all the inputs.
-func (a *app) lintForPrograms(paths []string, opts terse.Options, format report.Format) error {
+func (a *app) lintForPrograms(ctx context.Context, paths []string, opts terse.Options, format report.Format) error {
 	findings := make([][]agc.Finding, len(paths))
 	names, fingerprints := make([]string, len(paths)), make([]string, len(paths))
 	err := a.lintEach(paths, opts, func(i int, in terseInput, result terse.Report) error {
@@ -168,5 +169,5 @@ func (a *app) lintForPrograms(paths []string, opts terse.Options, format report.
 	if len(paths) > 1 {
 		subject.Fingerprint = agc.Fingerprint([]byte(strings.Join(fingerprints, "\n")))
 	}
-	return a.answerText(format, agc.NewResponse(terse.Gate(), subject, opts.Coverage(), slices.Concat(findings...)), nil, "")
+	return a.answerWith(format, agc.NewResponse(terse.Gate(), subject, opts.Coverage(), slices.Concat(findings...)), report.Options{FromTop: fromTop(ctx)}, "")
 }

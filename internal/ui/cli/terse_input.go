@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,9 +30,11 @@ func (a *app) readTerseInput(path string) (terseInput, error) {
 		return in, fault.Usagef("%w", err)
 	}
 	in.size = len(raw)
-	if in.text, _, err = textfile.Decode(raw); err != nil {
+	if raw, err = textfile.UTF8(raw); err != nil {
 		return in, fault.Usagef("%s: %w", in.name, err)
 	}
+	// A lone carriage return stays, for the lint to find: it can hide text on a terminal.
+	in.text = bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n"))
 	return in, nil
 }
 

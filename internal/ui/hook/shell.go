@@ -134,7 +134,7 @@ func shellTargets(commands []command) []string {
 
 // decisionIn returns the first of Stile's commands that only a person may give, or "".
 func decisionIn(commands []command) string {
-	decisions := []string{"approve", "decline", "resolve", "resolve-escalation", "resume", "revise", "close", "reopen"}
+	decisions := []string{"approve", "decline", "resolve", "resolve-escalation", "resume", "revise", "close", "reopen", "tell", "withdraw"}
 	for _, c := range commands {
 		asksHelp := slices.Contains(c.words, "--help") || slices.Contains(c.words, "-h")
 		if operands := c.operands(); c.program() == "stile" && !asksHelp && len(operands) > 0 && slices.Contains(decisions, operands[0]) {
