@@ -173,7 +173,7 @@ func (h *history) apply(words []string) (err error) {
 //	spec, plan TASK...             write a role's files; see [testagent.ParseTasks]
 //	verification, release
 //	write PATH TEXT, delete PATH   change a file, in the run's folder if PATH starts with ./
-//	edit FILE OLD NEW              replace a word in a file of the run; _ stands for a space
+//	edit FILE OLD NEW              replace a word in a file of the run; ~ stands for a space
 //	gateline                       leave only what Gateline would have recorded
 //	report TASK VERDICT ...        write a review, and record no round
 //	step                           take the next step, which must start no job
@@ -205,7 +205,7 @@ func (h *history) record(s *snapshot.Snapshot, change *record.Change, verb strin
 		change.Put(strings.Replace(args[0], "./", s.Run.Dir+"/", 1), nil)
 	case "edit":
 		change.State = nil
-		old, with := strings.ReplaceAll(args[1], "_", " "), strings.ReplaceAll(args[2], "_", " ")
+		old, with := strings.ReplaceAll(args[1], "~", " "), strings.ReplaceAll(args[2], "~", " ")
 		if !strings.Contains(read(args[0]), old) {
 			h.Fatalf("%s has no %q", args[0], old)
 		}
