@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -15,8 +17,8 @@ import (
 
 // Surface is a work item's file_contact_surface. Each entry is relative to the
 // repository: a file, a folder with or without its trailing slash, a glob, or
-// "." for everything. An entry that looks like a glob also names itself, since
-// real paths such as app/[id]/page.tsx hold the same characters.
+// "." for everything. An entry that looks like a glob also names itself, and
+// brackets that look like a route's parameter, as in app/[id]/*.css, are plain text.
 type Surface []string
 
 // globMeta is every character with a meaning in a glob.
@@ -38,8 +40,36 @@ func covers(entry, file string) bool {
 	if name == "." || file == name || strings.HasPrefix(file, name+"/") {
 		return true
 	}
-	return strings.ContainsAny(name, globMeta) && doublestar.MatchUnvalidated(pattern(entry), file)
+	if !strings.ContainsAny(name, globMeta) {
+		return false
+	}
+	// Other brackets can be either: *.[ch] has a class, and users.[id].* has none.
+	glob := pattern(entry)
+	return doublestar.MatchUnvalidated(escapeParameters(glob), file) ||
+		!strings.Contains(glob, `\`) && doublestar.MatchUnvalidated(escapeBrackets.Replace(glob), file)
 }
+
+var escapeBrackets = strings.NewReplacer("[", `\[`, "]", `\]`)
+
+// escapeParameters escapes each pair of brackets that stands as a word of a name,
+// as in [id], [[...slug]].tsx and user-[id], unless it holds a range or a negation.
+func escapeParameters(glob string) string {
+	var out strings.Builder
+	done := 0
+	for _, at := range parameter().FindAllStringIndex(glob, -1) {
+		before, text, after := "/"+glob[:at[0]], glob[at[0]:at[1]], glob[at[1]:]+"/"
+		if strings.ContainsAny(before[len(before)-1:], "/-_@{,)") && strings.ContainsAny(after[:1], "/-_.+},") && !ranges().MatchString(text) {
+			out.WriteString(glob[done:at[0]] + escapeBrackets.Replace(text))
+			done = at[1]
+		}
+	}
+	return out.String() + glob[done:]
+}
+
+var (
+	parameter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\[[\w.=+-]+\]\]|\[[\w.=+-]+\]`) })
+	ranges    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[_?(\w-\w)+[_.-]*\]$`) })
+)
 
 // Valid says why an entry cannot be part of a surface, or returns nil.
 func Valid(entry string) error {

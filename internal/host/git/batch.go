@@ -74,7 +74,7 @@ func (b *batch) start() error {
 		return err
 	}
 	if err := cmd.Start(); err != nil {
-		return explain(b.cmd.Args, err, "")
+		return explain(b.cmd, err, "")
 	}
 	b.process, b.in, b.out = cmd, in, bufio.NewReaderSize(out, 64<<10)
 	return nil
@@ -85,7 +85,7 @@ func (b *batch) stop() error {
 	_, _ = io.Copy(io.Discard, b.out)
 	err := b.process.Wait()
 	b.process = nil
-	return explain(b.cmd.Args, err, b.stderr.String())
+	return explain(b.cmd, err, b.stderr.String())
 }
 
 func (b *batch) close() error {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"slices"
@@ -64,7 +65,7 @@ func Exec(ctx context.Context, c Cmd) ([]byte, error) {
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return stdout.Bytes(), explain(c.Args, err, stderr.String())
+	return stdout.Bytes(), explain(c, err, stderr.String())
 }
 
 func command(ctx context.Context, c Cmd) *exec.Cmd {
@@ -89,15 +90,25 @@ func redirects(variable string) bool {
 	return false
 }
 
-func explain(args []string, err error, stderr string) error {
+func explain(c Cmd, err error, stderr string) error {
+	if err == nil {
+		return nil
+	}
+	if gone := checkPresent(c.Dir); gone != nil {
+		return gone
+	}
 	if errors.Is(err, exec.ErrNotFound) {
 		return fault.Usagef("git is not on PATH; Stile needs git 2.39 or later")
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return &Error{Command: subcommand(args), Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr)}
+		return &Error{Command: subcommand(c.Args), Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr)}
 	}
-	if err != nil {
-		return fmt.Errorf("git %s: %w", subcommand(args), err)
+	return fmt.Errorf("git %s: %w", subcommand(c.Args), err)
+}
+
+func checkPresent(dir string) error {
+	if _, err := os.Stat(dir); dir != "" && errors.Is(err, fs.ErrNotExist) {
+		return fault.Usagef("%s has been moved or deleted; if the repository has moved, run Stile again where it is now", dir)
 	}
 	return nil
 }

@@ -37,7 +37,8 @@ func (r *reader) lookUp(names []string, contents bool) ([]Object, error) {
 	}
 	q := &query{names: names, contents: contents, objects: make([]Object, len(names)), lead: make(chan bool, 1)}
 	r.queue.Lock()
-	if r.waiting = append(r.waiting, q); !r.busy {
+	r.waiting = append(r.waiting, q)
+	if !r.busy {
 		r.busy = true
 		q.lead <- true
 	}
@@ -58,7 +59,8 @@ func (r *reader) serve() {
 	err := r.answer(queries...)
 	for _, q := range queries {
 		// A name that git dies on must fail only the query that holds it.
-		if q.err = err; err != nil && len(queries) > 1 {
+		q.err = err
+		if err != nil && len(queries) > 1 {
 			q.err = r.answer(q)
 		}
 		q.lead <- false
@@ -66,7 +68,8 @@ func (r *reader) serve() {
 
 	r.queue.Lock()
 	defer r.queue.Unlock()
-	if r.busy = len(r.waiting) > 0; r.busy {
+	r.busy = len(r.waiting) > 0
+	if r.busy {
 		r.waiting[0].lead <- true
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 )
 
@@ -54,6 +55,22 @@ func (r *Repo) Refs(ctx context.Context, prefixes ...string) ([]Ref, error) {
 		refs = append(refs, Ref{name, id})
 	}
 	return refs, nil
+}
+
+// Obstacle returns a ref that keeps another from being created, or "". Refs are
+// named like files, so "a" and "a/b" cannot both exist.
+func (r *Repo) Obstacle(ctx context.Context, ref string) (string, error) {
+	names := []string{ref + "/"}
+	for above := path.Dir(ref); strings.Count(above, "/") > 1; above = path.Dir(above) {
+		names = append(names, above)
+	}
+	refs, err := r.Refs(ctx, names...)
+	for _, other := range refs {
+		if strings.HasPrefix(ref, other.Name+"/") || strings.HasPrefix(other.Name, ref+"/") {
+			return other.Name, nil
+		}
+	}
+	return "", err
 }
 
 // DeleteRefs deletes every ref below a prefix.

@@ -59,6 +59,9 @@ func (r *Repo) Close() error {
 // may not exist yet.
 func (r *Repo) StileDir() string { return filepath.Join(r.CommonDir, "stile") }
 
+// CheckPresent returns an error if the repository is no longer where it was opened.
+func (r *Repo) CheckPresent() error { return checkPresent(r.CommonDir) }
+
 // Exec runs git, in the repository unless c says otherwise.
 func (r *Repo) Exec(ctx context.Context, c Cmd) ([]byte, error) {
 	if c.Dir == "" {

@@ -17,7 +17,7 @@ import (
 	"github.com/stile/stile/internal/host/git"
 )
 
-// claim is the sole right, among all processes, to run or settle one job. It is a
+// claim is the sole right, among all processes, to run or finish one job. It is a
 // lock that the system drops when its holder dies, in a folder which says how far
 // the job has come.
 type claim struct {
@@ -25,6 +25,8 @@ type claim struct {
 	id   string
 	dir  string
 	lock *flock.Flock
+	// room is the outcome's file. It stays open, as the repository may be moved during the job.
+	room *os.File
 }
 
 const (
@@ -58,6 +60,9 @@ func awaitClaim(ctx context.Context, repo *git.Repo, id string) (*claim, error) 
 
 func (c *claim) await(ctx context.Context) (*claim, error) {
 	if err := checkID(c.id); err != nil {
+		return nil, err
+	}
+	if err := c.repo.CheckPresent(); err != nil {
 		return nil, err
 	}
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
@@ -105,6 +110,7 @@ func (c *claim) tryLock() (ok bool, err error) {
 
 // release gives up the claim, and deletes its folder if that has nothing to say.
 func (c *claim) release() {
+	_ = c.room.Close()
 	if _, err := os.Stat(c.path(liveFile)); errors.Is(err, fs.ErrNotExist) {
 		// The lock goes last, for then the folder is the next holder's.
 		for _, name := range []string{outcomeFile, liveFile + ".new", lockFile, "."} {
@@ -118,9 +124,11 @@ func (c *claim) path(name string) string { return filepath.Join(c.dir, name) }
 
 // begin marks the job as started. It sets room aside for the outcome, so that a
 // disk which fills up during the job does not lose what was paid for.
-func (c *claim) begin(live Live) error {
-	const room = 64 << 10
-	if err := os.WriteFile(c.path(outcomeFile), bytes.Repeat([]byte{'\n'}, room), 0o600); err != nil {
+func (c *claim) begin(live Live) (err error) {
+	if c.room, err = os.OpenFile(c.path(outcomeFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
+		return err
+	}
+	if _, err := c.room.WriteAt(bytes.Repeat([]byte{'\n'}, 64<<10), 0); err != nil {
 		return err
 	}
 	return c.publish(live)
@@ -129,13 +137,7 @@ func (c *claim) begin(live Live) error {
 // end forgets that the job was started.
 func (c *claim) end() error { return os.RemoveAll(c.path(liveFile)) }
 
-func (c *claim) saveOutcome(result Result) error {
-	f, err := os.OpenFile(c.path(outcomeFile), os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(json.NewEncoder(f).Encode(result), f.Close())
-}
+func (c *claim) saveOutcome(result Result) error { return json.NewEncoder(c.room).Encode(result) }
 
 // outcome returns what saveOutcome wrote, if it wrote all of it.
 func (c *claim) outcome() (result Result, ok bool) {

@@ -10,6 +10,7 @@ import (
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/host/proc"
+	"github.com/stile/stile/internal/host/secret"
 	"github.com/stile/stile/internal/host/workspace"
 )
 
@@ -44,7 +45,7 @@ func execute(ctx context.Context, repo *git.Repo, spec Spec) (Result, error) {
 	}
 	defer c.release()
 	lasting := context.WithoutCancel(ctx)
-	if result, err := c.settle(lasting); !errors.Is(err, ErrUnknown) && !errors.Is(err, ErrLost) {
+	if result, err := c.inspect(lasting); !errors.Is(err, ErrUnknown) && !errors.Is(err, ErrLost) {
 		return result, err
 	}
 
@@ -65,12 +66,13 @@ func execute(ctx context.Context, repo *git.Repo, spec Spec) (Result, error) {
 		}
 		return Result{}, errors.Join(fmt.Errorf("job %s: %w", spec.ID, err), c.end())
 	}
+	e.result.mask(e.secrets)
 	if e.ws == nil {
 		result, err := store(lasting, repo, e.result)
 		return result, errors.Join(err, c.end())
 	}
 	_ = c.saveOutcome(e.result) // it matters only if finish fails too, which is then the error
-	return c.finish(lasting, e.ws, e.result)
+	return c.finish(lasting, e.ws, e.result, e.secrets)
 }
 
 // execution is one run of a job.
@@ -82,6 +84,7 @@ type execution struct {
 	logFile *os.File
 	ws      *workspace.Workspace
 	sandbox proc.Sandbox
+	secrets *secret.Set
 }
 
 func (e *execution) open() error {
@@ -95,7 +98,7 @@ func (e *execution) open() error {
 		return err
 	}
 	e.result = Result{ID: spec.ID, Commit: commit, Base: spec.Base, Tree: tree, Status: OK}
-	e.live = spec.live()
+	e.live, e.secrets = spec.live(), secret.Gather(repo, commit, spec.Copy, spec.Withheld...)
 	if e.logFile, err = openLog(repo, spec.ID); err != nil {
 		return err
 	}
@@ -117,7 +120,8 @@ func (w bestEffort) Write(p []byte) (int, error) {
 
 func (e *execution) work(ctx context.Context) (err error) {
 	e.ws, err = workspace.Open(ctx, e.claim.repo, workspace.Request{
-		Owner: e.spec.ID, Commit: e.result.Commit, Copy: e.spec.Copy, Setup: e.spec.Setup, RunsDir: e.spec.RunsDir, Prefer: e.spec.Prefer,
+		Owner: e.spec.ID, Commit: e.result.Commit, Copy: e.spec.Copy, Setup: e.spec.Setup, RunsDir: e.spec.RunsDir,
+		Named: e.spec.Named, Prefer: e.spec.Prefer,
 	})
 	if err != nil {
 		return err

@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/format/testrun"
+	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/host/proc"
 	"github.com/stile/stile/internal/host/runner"
+	"github.com/stile/stile/internal/host/secret"
 )
 
 // Service is where jobs run. It is all that a fleet replaces.
@@ -44,11 +46,13 @@ var (
 type Spec struct {
 	ID      string   `json:"id"`             // "<slug>/<name>"
 	Commit  string   `json:"commit"`         // what is checked out
-	Base    string   `json:"base,omitempty"` // for the caller; echoed in the result
+	Base    string   `json:"base,omitempty"` // Commit, without the earlier work that the job continues
 	Setup   string   `json:"setup,omitempty"`
 	Copy    []string `json:"copy,omitempty"`
 	RunsDir string   `json:"runs_dir,omitempty"` // the folder of all runs; "" means "runs"
 	Sandbox string   `json:"sandbox,omitempty"`
+	// Named are files that are taken from the agent even where git would ignore them.
+	Named []string `json:"named,omitempty"`
 	// Prefer is the folder of the workspace to use, if that one is free.
 	Prefer string `json:"prefer,omitempty"`
 	// Withheld names variables that hold secrets of Stile's own, which nothing in the job inherits.
@@ -62,6 +66,14 @@ type Spec struct {
 	// With neither it only tries Setup.
 	Agent  *Agent  `json:"agent,omitempty"`
 	Checks []Check `json:"checks,omitempty"`
+}
+
+// NewSpec describes a job on a commit, with the manifest's settings.
+func NewSpec(m *manifest.Manifest, runsDir, id, commit string) Spec {
+	return Spec{
+		ID: id, Commit: commit, Base: commit, Copy: m.Copy, RunsDir: runsDir, Sandbox: m.Sandbox,
+		Timeout: m.Timeout, CheckTimeout: m.CheckTimeout, Backoff: m.Backoff, Withheld: secret.Variables(m),
+	}
 }
 
 // Check is a command line that passes by exiting 0.
@@ -86,7 +98,7 @@ const (
 	Cancelled   Status = "cancelled"
 )
 
-// Result is what came of a job.
+// Result is what came of a job. Once stored, it holds no secret.
 type Result struct {
 	ID     string `json:"id"`
 	Commit string `json:"commit"`
@@ -106,6 +118,8 @@ type Result struct {
 	// Continuable is the agent's session as the job left it, or nil if it has none.
 	Continuable *Session `json:"continuable,omitempty"`
 	Nested      []string `json:"nested,omitempty"` // repositories inside the workspace that Tree leaves out
+	// Leaks are the secrets that the agent put in files outside the record. Tree has them masked.
+	Leaks []Leak `json:"leaks,omitempty"`
 
 	Setup  *CheckResult  `json:"setup,omitempty"` // nil if there is none, or it was not repeated
 	Checks []CheckResult `json:"checks,omitempty"`

@@ -111,7 +111,7 @@ func TestAgentRunsOnceAndItsResultIsACommit(t *testing.T) {
 	repo := newRepo(t)
 	spec := agent(repo, "fix/1", `echo ran >>"$OUT"; cat >a.txt; git init -q vendor
 		echo '{"tokens_in":7,"tokens_out":3,"cost_usd":0.5}' >"$STILE_USAGE_FILE"; echo verdict: done`)
-	spec.Base, spec.Agent.Brief = "base", "the brief"
+	spec.Base, spec.Agent.Brief = "main", "the brief"
 	local := job.NewLocal(repo)
 	if _, err := local.Wait(t.Context(), spec.ID); !errors.Is(err, job.ErrUnknown) {
 		t.Fatalf("before the start: %v", err)
@@ -122,7 +122,7 @@ func TestAgentRunsOnceAndItsResultIsACommit(t *testing.T) {
 	must(t, err)
 
 	wantFile(t, repo, result, "a.txt", "the brief")
-	if result.Status != job.OK || result.Base != "base" || !strings.Contains(result.Text, "verdict: done") ||
+	if result.Status != job.OK || result.Base != "main" || !strings.Contains(result.Text, "verdict: done") ||
 		result.Usage.TokensIn != 7 || result.Attempts != 1 || !slices.Equal(result.Nested, []string{"vendor"}) {
 		t.Errorf("result %+v", result)
 	}

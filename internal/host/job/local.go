@@ -41,7 +41,7 @@ func (l *Local) Wait(ctx context.Context, id string) (Result, error) {
 		return Result{}, err
 	}
 	defer c.release()
-	return c.settle(ctx)
+	return c.inspect(ctx)
 }
 
 // Cancel implements [Service]. It does not wait for the job to end, and cannot
@@ -51,7 +51,7 @@ func (l *Local) Cancel(ctx context.Context, id string) error {
 		job.Cancel()
 		return nil
 	}
-	return settleIdle(ctx, l.repo, id)
+	return inspectIdle(ctx, l.repo, id)
 }
 
 // Recover cleans up after every job that died with its engine: it ends their
@@ -63,24 +63,24 @@ func (l *Local) Recover(ctx context.Context) error {
 		if l.jobs.Find(id) != nil {
 			continue
 		}
-		if err := settleIdle(ctx, l.repo, id); !errors.Is(err, errRunning) {
+		if err := inspectIdle(ctx, l.repo, id); !errors.Is(err, errRunning) {
 			errs = append(errs, err)
 		}
 	}
 	// Not only jobs use workspaces, and nobody comes back for the others'.
-	return errors.Join(append(errs, workspace.Drop(l.repo, func(owner string, held bool) bool {
+	return errors.Join(append(errs, workspace.UnpinStrays(ctx, l.repo), workspace.Drop(l.repo, func(owner string, held bool) bool {
 		_, isJob := readLive(claimDir(l.repo, owner))
 		return held && !isJob
 	}))...)
 }
 
-func settleIdle(ctx context.Context, repo *git.Repo, id string) error {
+func inspectIdle(ctx context.Context, repo *git.Repo, id string) error {
 	c, err := idleClaim(ctx, repo, id)
 	if err != nil {
 		return err
 	}
 	defer c.release()
-	if _, err := c.settle(ctx); !errors.Is(err, ErrUnknown) && !errors.Is(err, ErrLost) {
+	if _, err := c.inspect(ctx); !errors.Is(err, ErrUnknown) && !errors.Is(err, ErrLost) {
 		return err
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/job"
+	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/host/runner"
 )
 
@@ -45,7 +46,7 @@ func TestKeepHoldsToTheFirstResult(t *testing.T) {
 	must(t, err)
 	second := first
 	second.Status = job.Failed
-	if kept, err := job.Keep(t.Context(), repo, second); err != nil || kept.Status != job.OK {
+	if kept, err := job.Keep(t.Context(), repo, second, &manifest.Manifest{}, "runs"); err != nil || kept.Status != job.OK {
 		t.Errorf("Keep: %+v, %v", kept, err)
 	}
 }

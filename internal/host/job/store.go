@@ -12,6 +12,8 @@ import (
 
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/host/manifest"
+	"github.com/stile/stile/internal/host/secret"
 )
 
 // Load returns a job's stored result, and whether there is one.
@@ -48,6 +50,12 @@ func Decode(repo *git.Repo, rev, id string) (Result, error) {
 
 // Encode returns a commit that holds a result. It moves no ref.
 func Encode(ctx context.Context, repo *git.Repo, result Result) (string, error) {
+	// Git would store a commit whose parent has been pruned, and the repository would be corrupt.
+	for _, id := range []string{result.Commit, result.Tree} {
+		if _, err := repo.Resolve(id); err != nil {
+			return "", fmt.Errorf("git no longer has object %w", err)
+		}
+	}
 	message, err := json.Marshal(result)
 	if err != nil {
 		return "", err
@@ -59,8 +67,14 @@ func Encode(ctx context.Context, repo *git.Repo, result Result) (string, error) 
 }
 
 // Keep stores the result of a job that ran elsewhere, unless the job has one,
-// and returns the one that it has then.
-func Keep(ctx context.Context, repo *git.Repo, result Result) (Result, error) {
+// and returns the one that it has then. It masks this machine's secrets, of which
+// the other machine knew nothing.
+func Keep(ctx context.Context, repo *git.Repo, result Result, m *manifest.Manifest, runsDir string) (Result, error) {
+	secrets := secret.ForProject(repo, result.Commit, m)
+	result.mask(secrets)
+	if err := result.maskFiles(ctx, repo, secrets, runsDir); err != nil {
+		return Result{}, err
+	}
 	c, err := awaitClaim(ctx, repo, result.ID)
 	if err != nil {
 		return Result{}, err

@@ -90,7 +90,7 @@ func TestKilledKeeper(t *testing.T) {
 	}
 }
 
-func TestReapEndsOnlyItsTag(t *testing.T) {
+func TestKillEndsOnlyItsTag(t *testing.T) {
 	t.Parallel()
 	dir, other := t.TempDir(), t.TempDir()
 	cmd := host(t, dir, daemon+"echo $PPID >keeper; sleep 600")
@@ -100,7 +100,7 @@ func TestReapEndsOnlyItsTag(t *testing.T) {
 		t.Fatal(err)
 	}
 	bystander := pidIn(t, other, "daemon")
-	if err := proc.Reap(dir); err != nil {
+	if err := proc.Kill(dir); err != nil {
 		t.Fatal(err)
 	}
 	if alive(pidIn(t, dir, "daemon")) || alive(pidIn(t, dir, "keeper")) || !alive(bystander) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -33,44 +34,55 @@ func init() {
 	syscall.CloseOnExec(lifelineFD)
 	syscall.CloseOnExec(reportFD)
 	_ = os.Unsetenv(keeperVariable)
-	exit := keep(os.Args[1], os.Args[2:], linger)
-	_ = json.NewEncoder(os.NewFile(reportFD, "report")).Encode(exit) // Stile may be gone
-	syscall.Exit(0)
-}
-
-type keeper struct {
-	tag       string
-	childless chan struct{} // closed when there is no child left to wait for
-}
-
-func keep(tag string, argv []string, linger time.Duration) Exit {
-	adoptOrphans()
-	child, err := syscall.ForkExec(argv[0], argv, &syscall.ProcAttr{
-		Env: os.Environ(), Files: []uintptr{0, 1, 2},
-		Sys: &syscall.SysProcAttr{Setpgid: true}, // its "kill 0" must spare the keeper
-	})
-	if err != nil {
-		return Exit{Code: cannotStart(os.Stderr, argv[0], err), NotFound: true}
-	}
-	k := keeper{tag: tag, childless: make(chan struct{})}
-	code := make(chan int, 1)
-	go k.collect(child, code)
 	cut := make(chan struct{})
 	go func() {
 		_, _ = io.Copy(io.Discard, os.NewFile(lifelineFD, "lifeline"))
 		close(cut)
 	}()
+	adoptOrphans()
+	brand(os.Getenv(originVariable))
+	k := keeper{tag: os.Args[1], adopts: adoptsOrphans}
+	_ = json.NewEncoder(os.NewFile(reportFD, "report")).Encode(k.keep(os.Args[2:], linger, cut)) // Stile may be gone
+	syscall.Exit(0)
+}
+
+// ending is a keeper's report.
+type ending struct {
+	Exit
+	Cut bool // the program was still running when the lifeline closed
+}
+
+type keeper struct {
+	tag       string
+	adopts    bool          // orphaned descendants become its children
+	group     int           // the command's process group
+	childless chan struct{} // closed when there is no child left to wait for
+}
+
+func (k keeper) keep(argv []string, linger time.Duration, cut <-chan struct{}) ending {
+	child, err := syscall.ForkExec(argv[0], argv, &syscall.ProcAttr{
+		Env: os.Environ(), Files: []uintptr{0, 1, 2},
+		Sys: &syscall.SysProcAttr{Setpgid: true}, // its "kill 0" must spare the keeper
+	})
+	if err != nil {
+		return ending{Exit: Exit{Code: cannotStart(os.Stderr, argv[0], err), NotFound: true}}
+	}
+	k.group, k.childless = child, make(chan struct{})
+	code := make(chan int, 1)
+	go k.collect(child, code)
+	// Not every process shows its mark: macOS hides the environment of its own programs.
+	defer func() { _ = syscall.Kill(-k.group, syscall.SIGKILL) }()
 
 	select {
 	case <-cut:
-		k.endAll(child)
-		return Exit{Code: <-code}
+		k.endAll()
+		return ending{Exit{Code: <-code}, true}
 	case c := <-code:
 		left := !k.alone(linger, cut)
 		if left {
-			k.endAll(child)
+			k.endAll()
 		}
-		return Exit{Code: c, LeftChildren: left}
+		return ending{Exit: Exit{Code: c, LeftChildren: left}}
 	}
 }
 
@@ -94,7 +106,7 @@ func (k keeper) collect(first int, code chan<- int) {
 func (k keeper) alone(limit time.Duration, cut <-chan struct{}) bool {
 	const poll = 20 * time.Millisecond
 	childless := k.childless
-	if !adoptsOrphans {
+	if !k.adopts {
 		childless = nil // here it says nothing about grandchildren
 	}
 	for deadline := time.Now().Add(limit); ; {
@@ -105,8 +117,8 @@ func (k keeper) alone(limit time.Duration, cut <-chan struct{}) bool {
 			return false
 		case <-time.After(poll):
 		}
-		if !adoptsOrphans || time.Now().After(deadline) {
-			if left, _ := family(k.tag); len(left) == 0 {
+		if !k.adopts || time.Now().After(deadline) {
+			if left, _ := family(k.tag); len(left) == 0 && syscall.Kill(-k.group, 0) != nil {
 				return true
 			}
 		}
@@ -116,13 +128,16 @@ func (k keeper) alone(limit time.Duration, cut <-chan struct{}) bool {
 	}
 }
 
-func (k keeper) endAll(group int) {
+func (k keeper) endAll() {
 	left, _ := family(k.tag)
-	signalAll(left, syscall.SIGTERM)
+	// A second SIGTERM would cut short what a program does on the first.
+	signalAll(slices.DeleteFunc(left, func(p process) bool {
+		group, _ := syscall.Getpgid(p.id)
+		return group == k.group
+	}), syscall.SIGTERM)
+	_ = syscall.Kill(-k.group, syscall.SIGTERM)
 	if !k.alone(grace, nil) {
-		_ = Reap(k.tag) // what SIGKILL does not end, nothing does
-	}
-	if !adoptsOrphans {
-		_ = syscall.Kill(-group, syscall.SIGKILL)
+		_ = syscall.Kill(-k.group, syscall.SIGKILL)
+		_ = Kill(k.tag) // what SIGKILL does not end, nothing does
 	}
 }

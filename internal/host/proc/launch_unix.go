@@ -47,18 +47,19 @@ func (l launch) run(ctx context.Context) (Exit, error) {
 	}
 	defer context.AfterFunc(ctx, func() { hold.Close() })()
 
-	var exit Exit
-	killed := json.NewDecoder(reports).Decode(&exit) != nil
+	var ending ending
+	killed := json.NewDecoder(reports).Decode(&ending) != nil
 	if killed {
-		err = Reap(l.tag)
+		err = Kill(l.tag)
 	}
 	if waitErr := keeper.Wait(); keeper.ProcessState == nil {
 		return Exit{}, waitErr
 	}
 	if killed {
-		exit = Exit{Code: exitCode(keeper.ProcessState.Sys().(syscall.WaitStatus))}
+		ending.Code = exitCode(keeper.ProcessState.Sys().(syscall.WaitStatus))
 	}
-	return exit, err
+	ending.TimedOut = ending.Cut && timedOut(ctx)
+	return ending.Exit, err
 }
 
 func exitCode(status syscall.WaitStatus) int {

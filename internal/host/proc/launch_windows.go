@@ -11,9 +11,13 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// Reap has nothing to do on Windows, which ends a command's job object, and all
+// Kill has nothing to do on Windows, which ends a command's job object, and all
 // that is in it, together with the process that started the command.
-func Reap(string) error { return nil }
+func Kill(string) error { return nil }
+
+func ancestorsEnvironments() []string { return nil }
+
+func branded(string) bool { return false }
 
 // run starts the program in a job object, and ends that when ctx ends.
 func (l launch) run(ctx context.Context) (Exit, error) {
@@ -51,5 +55,5 @@ func (l launch) run(ctx context.Context) (Exit, error) {
 	if cmd.ProcessState == nil {
 		return Exit{}, err
 	}
-	return Exit{Code: cmd.ProcessState.ExitCode(), LeftChildren: errors.Is(err, exec.ErrWaitDelay)}, assignErr
+	return Exit{Code: cmd.ProcessState.ExitCode(), TimedOut: timedOut(ctx), LeftChildren: errors.Is(err, exec.ErrWaitDelay)}, assignErr
 }

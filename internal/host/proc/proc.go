@@ -11,7 +11,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
+
+	"github.com/stile/stile/internal/fault"
 )
 
 // Command is one run of a program.
@@ -23,13 +26,13 @@ type Command struct {
 	Stdout io.Writer // nil discards; never written at the same time as Stderr
 	Stderr io.Writer
 
-	Timeout   time.Duration // zero is no limit
+	Timeout   time.Duration // of waking time; zero is no limit
 	MaxOutput int64         // bytes on both streams together; zero is no limit
 	// Linger is how long descendants may outlive the program before they are
 	// ended. Zero ends them at once.
 	Linger  time.Duration
 	Sandbox Sandbox
-	// Tag marks the program and its descendants for [Reap].
+	// Tag marks the program and its descendants for [Kill].
 	Tag string
 }
 
@@ -53,12 +56,22 @@ var (
 	errFlooded  = errors.New("output limit reached")
 )
 
+func timedOut(ctx context.Context) bool { return errors.Is(context.Cause(ctx), errTimedOut) }
+
 // Shell returns the arguments that run a command line.
 func Shell(line string) []string { return []string{"sh", "-c", "--", line} }
 
+// CheckShell returns an error if no command line can run here.
+func CheckShell() error {
+	if _, err := lookPath("sh", "", os.Environ()); err != nil {
+		return fault.Usagef(`"sh" is not on PATH, and Stile runs checks and setup with it; add the folder of a POSIX shell to PATH`)
+	}
+	return nil
+}
+
 // Run runs a program and returns once it and all its descendants are gone. A
 // program that fails is no error. An error means that ctx ended, that the
-// sandbox is unavailable, or that the output could not be written.
+// sandbox or the shell is unavailable, or that the output could not be written.
 func Run(ctx context.Context, c Command) (Exit, error) {
 	if len(c.Argv) == 0 {
 		return Exit{}, errors.New("run a program: the command is empty")
@@ -79,7 +92,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	limited, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	if c.Timeout > 0 {
-		defer time.AfterFunc(c.Timeout, func() { stop(errTimedOut) }).Stop()
+		go expire(limited, c.Timeout, func() { stop(errTimedOut) })
 	}
 	output := &meter{limit: c.MaxOutput, stop: stop}
 	l := launch{dir: c.Dir, linger: c.Linger, tag: rand.Text(), stdin: c.Stdin}
@@ -87,6 +100,9 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	l.env = environment(c, l.tag)
 
 	program, err := lookPath(c.Argv[0], c.Dir, l.env)
+	if err != nil && slices.Equal(c.Argv, Shell(c.Argv[len(c.Argv)-1])) && CheckShell() != nil {
+		return Exit{}, CheckShell()
+	}
 	if err != nil {
 		return Exit{Code: cannotStart(l.stderr, c.Argv[0], err), NotFound: true}, nil
 	}
@@ -96,8 +112,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 		return exit, fmt.Errorf("run %s: %w", c.Argv[0], err)
 	}
 	switch cause := context.Cause(limited); {
-	case errors.Is(cause, errTimedOut):
-		exit.TimedOut = true
+	case timedOut(limited): // the launch knows whether the program was still running then
 	case errors.Is(cause, errFlooded):
 		exit.Flooded = true
 	case ctx.Err() != nil:

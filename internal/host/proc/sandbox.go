@@ -2,9 +2,10 @@ package proc
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,58 +13,56 @@ import (
 	"github.com/stile/stile/internal/fault"
 )
 
-// Bubblewrap is the one kind of sandbox.
-const Bubblewrap = "bubblewrap"
+// The kinds of sandbox.
+const (
+	None       = "none"
+	Auto       = "auto" // Bubblewrap where that works, else None
+	Bubblewrap = "bubblewrap"
+)
 
 // Sandbox confines a command. The zero value confines nothing. A path that does
-// not exist is passed over.
+// not exist is passed over, and of two paths that hold a file, the inner one counts.
 type Sandbox struct {
-	Kind     string   // [Bubblewrap]; "" or "none" for no sandbox
+	Kind     string
 	ReadOnly []string // besides the user's git settings and Stile's own program
-	Writable []string // exceptions to ReadOnly, besides the command's folder
+	Writable []string // besides the command's folder, and the user's home and caches
 	Hidden   []string // besides ~/.ssh, ~/.gnupg and the sockets of their agents
 	// Withheld names more variables that the command does not inherit, whatever the Kind.
 	Withheld []string
 }
 
-// Confines reports whether a sandbox is asked for.
-func (s Sandbox) Confines() bool { return s.Kind != "" && s.Kind != "none" }
+// Confines reports whether a sandbox is to be used where one works.
+func (s Sandbox) Confines() bool { return s.Kind != "" && s.Kind != None }
 
-// CheckSandbox returns nil if commands can run under that kind of sandbox here,
-// and otherwise an error that says why not. It takes a few milliseconds.
+// Required reports whether the command must not run without a sandbox.
+func (s Sandbox) Required() bool { return s.Confines() && s.Kind != Auto }
+
+// CheckSandbox returns an error that says why, if that kind of sandbox is
+// required and does not work here. It takes a few milliseconds.
 func CheckSandbox(ctx context.Context, kind string) error {
-	if !(Sandbox{Kind: kind}).Confines() {
+	if !(Sandbox{Kind: kind}).Required() {
 		return nil
 	}
-	_, err := isolation(ctx, kind)
-	return err
+	if kind != Bubblewrap {
+		return fault.Usagef("unknown sandbox %q", kind)
+	}
+	if _, err := bubblewrap(ctx, nil); err != nil {
+		return fault.Usagef("sandbox: bubblewrap is asked for, but %w", err)
+	}
+	return nil
 }
 
-// isolation returns the start of a bubblewrap command line, having seen it work:
-// a sandbox that fails to start must never pass for a program that failed.
-func isolation(ctx context.Context, kind string) ([]string, error) {
-	if kind != Bubblewrap {
-		return nil, fault.Usagef("unknown sandbox %q; the only one is %q", kind, Bubblewrap)
+// Unconfined returns "" if that kind of sandbox confines jobs on this machine.
+// Otherwise it returns a line for a person: that it does not, why, and what helps.
+func Unconfined(ctx context.Context, kind string) string {
+	const start = "agents run unconfined, with all your rights: "
+	if !(Sandbox{Kind: kind}).Confines() {
+		return start + `stile.yaml has "sandbox: none"; remove that line to confine them`
 	}
-	if runtime.GOOS != "linux" {
-		return nil, fault.Usagef("sandbox: bubblewrap is asked for, but it runs only on Linux")
+	if _, err := bubblewrap(ctx, nil); err != nil && kind == Auto {
+		return start + err.Error()
 	}
-	bwrap, err := exec.LookPath("bwrap")
-	if err != nil {
-		return nil, fault.Usagef(`sandbox: bubblewrap is asked for, but "bwrap" is not on PATH; install the bubblewrap package`)
-	}
-	// Its own process ids keep a command from reaching around the mounts through
-	// /proc, and without capabilities not even root can undo them.
-	args := []string{"--bind", "/", "/", "--dev", "/dev", "--unshare-pid", "--proc", "/proc", "--cap-drop", "ALL"}
-	out, err := exec.CommandContext(ctx, bwrap, slices.Concat(args, []string{"--", bwrap, "--version"})...).CombinedOutput()
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if err != nil {
-		reason := strings.Join(strings.Fields(string(out)), " ")
-		return nil, fault.Usagef("sandbox: bubblewrap is asked for, but does not work here: %s (%w)", reason, err)
-	}
-	return append([]string{bwrap}, args...), nil
+	return ""
 }
 
 // prefix returns the arguments that go before a program which is to run in dir.
@@ -71,66 +70,47 @@ func (s Sandbox) prefix(ctx context.Context, dir string) ([]string, error) {
 	if !s.Confines() {
 		return nil, nil
 	}
-	args, err := isolation(ctx, s.Kind)
+	args, err := bubblewrap(ctx, s.mounts(dir))
+	switch {
+	case err == nil:
+		return args, nil
+	case s.Kind == Auto && Unconfined(ctx, Auto) != "":
+		return nil, ctx.Err()
+	}
+	return nil, fault.Usagef("start the sandbox: %w", err)
+}
+
+// bubblewrap returns the start of a command line with those mounts, having seen it
+// work: a sandbox that fails to start must never pass for a program that failed.
+func bubblewrap(ctx context.Context, mounts []string) ([]string, error) {
+	if runtime.GOOS != "linux" {
+		return nil, errors.New("it runs only on Linux; run Stile in a container or a virtual machine")
+	}
+	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
-		return nil, err
+		return nil, errors.New(`"bwrap" is not on PATH; install the bubblewrap package`)
 	}
-	// A later mount covers an earlier one.
-	for _, path := range existing(slices.Concat(trustedFiles(), s.ReadOnly)) {
-		args = append(args, "--ro-bind", path, path)
+	// Its own process ids keep a command from reaching around the mounts through /proc.
+	args := slices.Concat([]string{bwrap, "--bind", "/", "/", "--dev", "/dev", "--unshare-pid", "--proc", "/proc"}, capabilities(), mounts, []string{"--"})
+	out, err := exec.CommandContext(ctx, bwrap, append(slices.Clone(args[1:]), bwrap, "--version")...).CombinedOutput()
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	for _, path := range existing(append([]string{dir}, s.Writable...)) {
-		args = append(args, "--bind", path, path)
+	if err != nil {
+		reason := strings.Join(strings.Fields(string(out)), " ")
+		return nil, fmt.Errorf("bwrap does not work here: %s (%w); allow it to make user namespaces", reason, err)
 	}
-	for _, path := range existing(slices.Concat(s.Hidden, keyStores())) {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			args = append(args, "--tmpfs", path)
-		} else {
-			args = append(args, "--ro-bind", os.DevNull, path)
-		}
-	}
-	return append(args, "--"), nil
+	return args, nil
 }
 
-// trustedFiles decide what runs outside the sandbox the next time Stile starts or calls git.
-func trustedFiles() []string {
-	self, _ := os.Executable()
-	return slices.Concat([]string{self, os.Getenv("GIT_CONFIG_GLOBAL")},
-		below("HOME", ".gitconfig", ".config/git"), below("XDG_CONFIG_HOME", "git"))
-}
-
-func keyStores() []string {
-	return slices.Concat([]string{os.Getenv("SSH_AUTH_SOCK"), os.Getenv("GNUPGHOME")},
-		below("HOME", ".ssh", ".gnupg"),
-		below("XDG_RUNTIME_DIR", "gnupg", "gcr", "keyring/ssh", "openssh_agent", "ssh-agent.socket"))
-}
-
-// below returns paths inside the folder that a variable names, if it is set.
-func below(variable string, names ...string) []string {
-	var paths []string
-	if folder := os.Getenv(variable); folder != "" {
-		for _, name := range names {
-			paths = append(paths, filepath.Join(folder, name))
+// capabilities leaves root what installers and test suites expect of root, and
+// nothing with which it could undo a mount.
+func capabilities() []string {
+	args := []string{"--cap-drop", "ALL"}
+	if os.Geteuid() == 0 {
+		for _, name := range []string{"CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", "SETUID", "NET_BIND_SERVICE"} {
+			args = append(args, "--cap-add", "CAP_"+name)
 		}
 	}
-	return paths
-}
-
-// existing returns the real names of those paths that exist, as a mount cannot
-// be placed on a symbolic link.
-func existing(paths []string) []string {
-	var found []string
-	for _, path := range paths {
-		if path == "" {
-			continue
-		}
-		path, err := filepath.Abs(path)
-		if err == nil {
-			path, err = filepath.EvalSymlinks(path)
-		}
-		if err == nil && !slices.Contains(found, path) {
-			found = append(found, path)
-		}
-	}
-	return found
+	return args
 }

@@ -9,6 +9,8 @@ import (
 // macOS gives every orphan to launchd, so one is known only by its mark or its group.
 const adoptsOrphans = false
 
+const brandResource = unix.RLIMIT_FSIZE
+
 func adoptOrphans() {}
 
 func ownProgram() (string, error) { return os.Executable() }

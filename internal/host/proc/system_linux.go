@@ -8,7 +8,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const adoptsOrphans = true
+const (
+	adoptsOrphans = true
+	brandResource = unix.RLIMIT_LOCKS // which Linux does not enforce
+)
 
 // adoptOrphans makes this process, not init, the parent of its orphaned descendants.
 func adoptOrphans() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }

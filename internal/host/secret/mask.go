@@ -51,6 +51,16 @@ func (s *Set) Find(text string) (masked string, names []string) {
 	return out.String() + text[done:], slices.Compact(names)
 }
 
+var marked = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(Marker + `([A-Z0-9_]*)`) })
+
+// Masked returns the name after each [Marker] in a text.
+func Masked(text string) (names []string) {
+	for _, match := range marked().FindAllStringSubmatch(text, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
 // MaskFields masks every string that a pointer leads to through exported
 // fields, slices and pointers, so that a field added later is covered too.
 func (s *Set) MaskFields(pointer any) { s.maskValue(reflect.ValueOf(pointer)) }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/host/git"
 )
 
 // copied is a file, link or folder of the user's checkout that a workspace gets.
@@ -26,7 +27,7 @@ func cleanPaths(paths []string) ([]string, error) {
 	var clean []string
 	for _, given := range paths {
 		name := path.Clean(filepath.ToSlash(given))
-		if name == "." || !filepath.IsLocal(name) || slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git") {
+		if !plainPath(name) {
 			return nil, fault.Usagef("copy: %q is not a path inside the repository's files", given)
 		}
 		clean = append(clean, name)
@@ -39,6 +40,28 @@ func cleanPaths(paths []string) ([]string, error) {
 		}
 	}
 	return outermost, nil
+}
+
+// plainPath reports whether a name is clean, and could be that of a file in a repository.
+func plainPath(name string) bool {
+	return name != "." && name == path.Clean(name) && filepath.IsLocal(name) && !slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git")
+}
+
+// CopyStamp returns a digest that changes whenever what the paths hold in the user's checkout does.
+func CopyStamp(repo *git.Repo, paths []string) (string, error) {
+	paths, err := cleanPaths(paths)
+	if err != nil {
+		return "", err
+	}
+	copies, err := listCopies(repo.Dir, paths, nil)
+	return digest(stamps(copies)...), err
+}
+
+func stamps(copies []copied) (parts []string) {
+	for _, c := range copies {
+		parts = append(parts, c.name, string(c.stamp.appendTo(nil)))
+	}
+	return parts
 }
 
 // within reports whether name is one of the paths or lies below one.

@@ -19,6 +19,12 @@ func isRealDir(path string) bool {
 	return err == nil && resolved == path
 }
 
+// isRealFile reports whether path is a plain file and no part of it a link.
+func isRealFile(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode().IsRegular() && isRealDir(filepath.Dir(path))
+}
+
 // ensureDir makes path a folder, whatever a job has put in its place.
 func ensureDir(path string) error {
 	if isRealDir(path) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/text/textfile"
 )
 
 // recordsFile, in a slot's files folder, holds the path of its records.
@@ -35,14 +36,21 @@ func makeFilesDir(repo *git.Repo, records string) (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-func belongsTo(files, records string) bool {
-	owner, err := os.ReadFile(filepath.Join(files, recordsFile))
-	return err == nil && string(owner) == records
+// claimFiles reports whether a slot's files belong to these records. They do if they
+// name them, or name records that are gone, since the repository has then been moved.
+func claimFiles(files, records string) bool {
+	pointer := filepath.Join(files, recordsFile)
+	owner, err := os.ReadFile(pointer)
+	if err != nil || string(owner) == records {
+		return err == nil
+	}
+	_, err = os.Stat(string(owner))
+	return errors.Is(err, fs.ErrNotExist) && textfile.Replace(pointer, []byte(records), 0o600) == nil
 }
 
 // collectStrays deletes the files of slots whose records are gone, as they are
-// once a repository is deleted or moved. It spares recent ones, whose repository
-// may only be out of sight, in another container that shares the cache.
+// once a repository is deleted. It spares recent ones, whose repository may only
+// have moved, or be in another container that shares the cache.
 func collectStrays(parent string) {
 	const recent = 24 * time.Hour
 	entries, _ := os.ReadDir(parent)

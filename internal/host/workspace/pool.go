@@ -21,6 +21,7 @@ import (
 // slot is a locked place in the pool. What Stile must be able to trust about it
 // lies in the real repository's git directory, which a sandbox protects.
 type slot struct {
+	repo    *git.Repo
 	records string // the files named below and the scratch git directory
 	files   string // what a job can write
 	lock    *flock.Flock
@@ -53,7 +54,7 @@ func acquire(repo *git.Repo, request Request) (_ *slot, reused bool, err error) 
 	// A name is never used twice: a git that outlived a crash may still be
 	// writing under the old one.
 	name := recipe + strings.ToLower(rand.Text()[:8])
-	s := &slot{records: filepath.Join(poolDir(repo), name)}
+	s := &slot{repo: repo, records: filepath.Join(poolDir(repo), name)}
 	if err := os.MkdirAll(s.records, 0o700); err != nil {
 		return nil, false, err
 	}
@@ -76,11 +77,11 @@ func idle(repo *git.Repo, wanted func(*slot) bool) iter.Seq[*slot] {
 	return func(yield func(*slot) bool) {
 		entries, _ := os.ReadDir(poolDir(repo)) // without the folder there are none
 		for _, entry := range entries {
-			s := &slot{records: filepath.Join(poolDir(repo), entry.Name())}
+			s := &slot{repo: repo, records: filepath.Join(poolDir(repo), entry.Name())}
 			s.lock = flock.New(s.path(lockFile), flock.SetFlag(os.O_RDONLY))
 			// A copy of the repository comes with the original's records, and must
 			// not touch the original's files.
-			if files, err := os.ReadFile(s.path(filesFile)); err == nil && belongsTo(string(files), s.records) {
+			if files, err := os.ReadFile(s.path(filesFile)); err == nil && claimFiles(string(files), s.records) {
 				s.files = string(files)
 			}
 			// Locking a slot only to look would hide it from the one who wants it.
@@ -144,10 +145,12 @@ func (s *slot) unlock() { _ = s.lock.Unlock() } // closing the file unlocks it w
 
 func (s *slot) release() error {
 	defer s.unlock()
+	s.unpin()
 	return os.Remove(s.path(heldFile))
 }
 
 func (s *slot) destroy() error {
+	s.unpin()
 	err := removeAll(s.files)
 	s.unlock()
 	return errors.Join(err, removeAll(s.records))

@@ -76,10 +76,7 @@ func readPrepared(file string) prepared {
 
 // inputs returns a digest of all that copying and setup depend on.
 func (w *Workspace) inputs(copies []copied) string {
-	parts := []string{w.request.Setup}
-	for _, c := range copies {
-		parts = append(parts, c.name, string(c.stamp.appendTo(nil)))
-	}
+	parts := append(stamps(copies), w.request.Setup)
 	for _, entry := range w.setupInputs() {
 		parts = append(parts, entry.Path, string(entry.Mode), entry.ID)
 	}

@@ -26,11 +26,12 @@ type Taken struct {
 	Nested []string
 }
 
-// Take stores the workspace's files, committed or not. It leaves out new files
-// that are ignored, copied or made by setup, and stores a link as a link. It
-// changes no file's content, so after an error it can be tried again.
+// Take stores the workspace's files, committed or not. It leaves out new files that
+// were copied or made by setup, and ignored ones that are neither named nor added
+// to the job's index. It stores a link as a link. It changes no file's content,
+// so after an error it can be tried again.
 func (w *Workspace) Take(ctx context.Context) (Taken, error) {
-	if !isRealDir(w.Dir) {
+	if w.Gone() {
 		return Taken{}, ErrGone
 	}
 	taken, err := w.take(ctx, w.top, unignore(w.request.RunsDir))
@@ -67,7 +68,7 @@ func (w *Workspace) take(ctx context.Context, c *checkout, ignoreRules []string)
 	if err != nil {
 		return taken, err
 	}
-	for _, name := range splitNUL(others) {
+	for _, name := range append(splitNUL(others), w.forced(ctx, c)...) {
 		name, isRepository := strings.CutSuffix(name, "/")
 		switch {
 		case w.provided(c.prefix + name):
@@ -109,11 +110,32 @@ func (w *Workspace) changedSubmodules(ctx context.Context, c *checkout) (changed
 		if err != nil {
 			return nil, err
 		}
-		if changed = append(changed, now.Nested...); now.Tree != strings.TrimSpace(before) {
+		changed = append(changed, now.Nested...)
+		if now.Tree != strings.TrimSpace(before) {
 			changed = append(changed, strings.TrimSuffix(sub.prefix, "/"))
 		}
 	}
 	return changed, nil
+}
+
+// forced returns the new files that someone has asked for by name: in the request,
+// or with "git add". A job that has spoilt its index has asked for none.
+func (w *Workspace) forced(ctx context.Context, c *checkout) []string {
+	if c != w.top {
+		return nil
+	}
+	var added string
+	if index := filepath.Join(c.dir, ".git", "index"); isRealFile(index) {
+		added, _ = c.git(ctx, index, nil, "ls-files", "-z", "--cached")
+	}
+	tracked := w.layout()
+	return slices.DeleteFunc(append(splitNUL(added), w.request.Named...), func(name string) bool {
+		if _, ok := tracked[name]; ok || !plainPath(name) {
+			return true
+		}
+		inSubmodule := slices.ContainsFunc(c.submodules, func(sub *checkout) bool { return strings.HasPrefix(name, sub.prefix) })
+		return inSubmodule || !isRealFile(filepath.Join(c.dir, name))
+	})
 }
 
 // provided reports whether an untracked path was copied, or is as setup made it.

@@ -32,8 +32,9 @@ func TestTake(t *testing.T) {
 		"no repository left":        {edit: "rm -rf .git; echo x >a.txt", want: "M a.txt"},
 		"ignored": {
 			repo: "echo 1 >kept.log; echo 1 >edited.log; commit; echo '*.log' >.gitignore; commit; mkdir .git/info; echo mine >.git/info/exclude",
-			edit: "echo 2 >edited.log; touch new.log mine; git add -f new.log", want: "M edited.log",
+			edit: "echo 2 >edited.log; touch new.log forced.log mine; git add -f forced.log", want: "M edited.log, A forced.log",
 		},
+		"a spoilt index": {edit: "touch new; echo junk >.git/index", want: "A new"},
 		"ignored record": {
 			repo: "printf 'runs/\\n*.pyc\\n*.md\\n' >.gitignore; commit",
 			edit: "mkdir -p runs/x/probes src/runs; touch runs/x/spec.md runs/x/probes/p.sh runs/x/probes/p.pyc src/runs/y",

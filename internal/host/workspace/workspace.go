@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 
 	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/host/proc"
 )
 
 // Request describes a workspace.
@@ -24,6 +25,8 @@ type Request struct {
 	// RunsDir is the folder of the record; "" means "runs". It is no input of
 	// Setup, and its artifacts are taken even where git would ignore them.
 	RunsDir string `json:"runs_dir,omitempty"`
+	// Named are paths that are taken even where git would ignore them.
+	Named []string `json:"named,omitempty"`
 	// Prefer is the Dir of an earlier workspace. If that one is free, it is used again.
 	Prefer string `json:"prefer,omitempty"`
 }
@@ -48,7 +51,10 @@ func Open(ctx context.Context, repo *git.Repo, request Request) (*Workspace, err
 	if request.RunsDir == "" {
 		request.RunsDir = "runs"
 	}
-	var err error
+	err := repo.CheckPresent()
+	if err != nil {
+		return nil, err
+	}
 	if request.Copy, err = cleanPaths(request.Copy); err != nil {
 		return nil, err
 	}
@@ -63,6 +69,9 @@ func open(ctx context.Context, repo *git.Repo, request Request) (*Workspace, err
 	s, reused, err := acquire(repo, request)
 	if err != nil {
 		return nil, err
+	}
+	if err := s.pin(ctx, request.Commit); err != nil {
+		return nil, errors.Join(err, s.release())
 	}
 	w, err := load(ctx, repo, s, request)
 	if err != nil {
@@ -139,7 +148,8 @@ func (w *Workspace) fill(ctx context.Context) error {
 	if err := copyIn(w.Dir, copies); err != nil {
 		return err
 	}
-	if w.needsSetup = w.request.Setup != ""; w.needsSetup {
+	w.needsSetup = w.request.Setup != ""
+	if w.needsSetup {
 		return nil
 	}
 	return w.savePrepared()
@@ -162,7 +172,7 @@ func (w *Workspace) SetupDone(ctx context.Context) error {
 // Restore puts every tracked file back as it was committed. Other files stay.
 func (w *Workspace) Restore(ctx context.Context) error {
 	for c := range w.top.all() {
-		if !isRealDir(c.dir) {
+		if w.Gone() || !isRealDir(c.dir) {
 			return ErrGone
 		}
 		if err := c.reset(ctx); err != nil {
@@ -172,9 +182,20 @@ func (w *Workspace) Restore(ctx context.Context) error {
 	return nil
 }
 
-// Env returns the variables for a program in the workspace. They keep git from
-// finding another repository further up, should the workspace lose its own.
-func (w *Workspace) Env() []string { return []string{"GIT_CEILING_DIRECTORIES=" + w.slot.files} }
+// Gone reports whether a program has deleted the workspace. In a sandbox the empty folder stays.
+func (w *Workspace) Gone() bool {
+	entries, err := os.ReadDir(w.Dir)
+	return !isRealDir(w.Dir) || err == nil && len(entries) == 0
+}
+
+// Env returns the variables for a program in the workspace. They mark it as a job, and
+// keep git from finding another repository further up, should the workspace lose its own.
+func (w *Workspace) Env() []string {
+	return []string{proc.Origin(w.repo.CommonDir), "GIT_CEILING_DIRECTORIES=" + w.slot.files}
+}
+
+// Request returns what the workspace was opened with.
+func (w *Workspace) Request() Request { return w.request }
 
 // Release returns the workspace to the pool. No process may still be using it.
 func (w *Workspace) Release() error { return w.slot.release() }

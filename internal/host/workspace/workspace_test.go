@@ -86,8 +86,8 @@ func wantTaken(t *testing.T, repo *git.Repo, w *workspace.Workspace, want string
 
 func TestPrivateRepository(t *testing.T) {
 	repo := newRepo(t, "git remote add origin ../elsewhere; git tag -am v1 v1; echo dirty >a.txt")
-	refs := sh(t, repo.Dir, "git for-each-ref")
 	w := open(t, repo, workspace.Request{})
+	refs := sh(t, repo.Dir, "git for-each-ref")
 	wantOutput(t, w.Dir, "git remote; git status --porcelain; git describe; cat a.txt", "v1\na")
 	sh(t, w.Dir, "echo new >new; commit; git branch main; git tag -d v1; git gc -q --prune=now; echo more >more")
 	wantTaken(t, repo, w, "A more, A new")

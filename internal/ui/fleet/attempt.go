@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 
 	"go.temporal.io/sdk/activity"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/stile/stile/internal/host/job"
 	"github.com/stile/stile/internal/host/proc"
+	"github.com/stile/stile/internal/host/secret"
 	"github.com/stile/stile/internal/run/record"
 )
 
@@ -119,13 +119,13 @@ func (a *attempt) execute(wanted context.Context, spec job.Spec) (job.Result, er
 	return job.Execute(wanted, repo, spec)
 }
 
-// localize settles what is this machine's to say, whatever the order does.
+// localize overrides the order with what is this machine's to decide. The stricter sandbox wins.
 func (a *attempt) localize(spec *job.Spec) error {
 	m := a.Store.Manifest
-	if (proc.Sandbox{Kind: m.Sandbox}).Confines() {
+	if (proc.Sandbox{Kind: m.Sandbox}).Confines() && spec.Sandbox != proc.Bubblewrap {
 		spec.Sandbox = m.Sandbox
 	}
-	spec.Withheld = append(spec.Withheld, strings.Fields(m.Repair.Provider.TokenEnv)...)
+	spec.Withheld = append(spec.Withheld, secret.Variables(m)...)
 	if queueOf(*spec) != a.info.TaskQueue {
 		return fmt.Errorf("the order is for task queue %s, not %s", queueOf(*spec), a.info.TaskQueue)
 	}

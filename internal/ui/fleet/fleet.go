@@ -67,10 +67,10 @@ func persist(ctx context.Context, notify func(string), step func() error) error 
 	}
 }
 
-// hourly does a chore now and then once an hour, until ctx ends.
-func hourly(ctx context.Context, notify func(string), chore func(context.Context) error) {
+// hourly calls tidy now and then once an hour, until ctx ends.
+func hourly(ctx context.Context, notify func(string), tidy func(context.Context) error) {
 	for tick := time.Tick(time.Hour); ; {
-		if err := chore(ctx); err != nil && ctx.Err() == nil && !outage(err) {
+		if err := tidy(ctx); err != nil && ctx.Err() == nil && !outage(err) {
 			notify("tidy up: " + err.Error())
 		}
 		select {

@@ -32,7 +32,7 @@ func (s *Service) start(wanted context.Context, spec job.Spec) (job.Result, erro
 		return job.Result{}, blankErr
 	}
 	result.Status, result.Fault, result.Error = job.HostFault, runner.FaultOther, err.Error()
-	return job.Keep(s.life, s.courier.store.Repo, result)
+	return s.store(result)
 }
 
 func (s *Service) rejoin(wanted context.Context, id string) (job.Result, error) {
@@ -75,7 +75,8 @@ func (s *Service) follow(wanted context.Context, spec job.Spec, reuse enums.Work
 	if err != nil {
 		return job.Result{}, err
 	}
-	if explain(failure, &result); wanted.Err() != nil {
+	explain(failure, &result)
+	if wanted.Err() != nil {
 		result.Status, result.Fault = job.Cancelled, ""
 	}
 	return s.keep(result)
@@ -135,11 +136,16 @@ func (s *Service) collect(id, commit string) (job.Result, error) {
 
 // keep stores a result here, and only then lets the remote forget the job.
 func (s *Service) keep(result job.Result) (job.Result, error) {
-	result, err := job.Keep(s.life, s.courier.store.Repo, result)
+	result, err := s.store(result)
 	if err != nil {
 		return job.Result{}, err
 	}
 	return result, s.persist(result.ID, func() error { return s.courier.clear(s.life, result.ID) })
+}
+
+func (s *Service) store(result job.Result) (job.Result, error) {
+	store := s.courier.store
+	return job.Keep(s.life, store.Repo, result, store.Manifest, store.Layout.RunsDir)
 }
 
 // blank returns the result, so far, of a job that has sent none.

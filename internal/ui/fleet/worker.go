@@ -123,7 +123,7 @@ func (w *Worker) installed(name string) bool {
 // prepare finds out, before anything is paid for, whether a job could run here
 // and send its result. It also ends what a killed worker has left.
 func (w *Worker) prepare(ctx context.Context) error {
-	if err := proc.CheckSandbox(ctx, w.Store.Manifest.Sandbox); err != nil {
+	if err := errors.Join(proc.CheckShell(), proc.CheckSandbox(ctx, w.Store.Manifest.Sandbox)); err != nil {
 		return err
 	}
 	if err := (courier{w.Store}).probe(ctx); err != nil {

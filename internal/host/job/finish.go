@@ -1,17 +1,19 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/stile/stile/internal/host/proc"
+	"github.com/stile/stile/internal/host/secret"
 	"github.com/stile/stile/internal/host/workspace"
 )
 
 // finish takes the agent's files, stores the result and lets go of the workspace.
-// If that fails the workspace stays, for settle to try again.
-func (c *claim) finish(ctx context.Context, ws *workspace.Workspace, result Result) (_ Result, err error) {
+// If that fails the workspace stays, for inspect to try again.
+func (c *claim) finish(ctx context.Context, ws *workspace.Workspace, result Result, secrets *secret.Set) (_ Result, err error) {
 	if result.Attempts > 0 {
 		var taken workspace.Taken
 		switch taken, err = ws.Take(ctx); {
@@ -19,6 +21,7 @@ func (c *claim) finish(ctx context.Context, ws *workspace.Workspace, result Resu
 			result.Status, result.Error, err = Failed, "the agent deleted its workspace", nil
 		case err == nil:
 			result.Tree, result.Nested = taken.Tree, taken.Nested
+			err = result.maskFiles(ctx, c.repo, secrets, ws.Request().RunsDir)
 		}
 	}
 	if err == nil {
@@ -26,14 +29,15 @@ func (c *claim) finish(ctx context.Context, ws *workspace.Workspace, result Resu
 	}
 	if err != nil {
 		ws.Leave()
+		err = cmp.Or(c.repo.CheckPresent(), err)
 		return Result{}, fmt.Errorf("store the result of job %s (its files stay in %s until the next try): %w", c.id, ws.Dir, err)
 	}
 	return result, errors.Join(ws.Release(), c.end())
 }
 
-// settle finds out what became of a job that nobody runs. It ends what a crash left
+// inspect finds out what became of a job that nobody runs. It ends what a crash left
 // running, and stores the result of work that was over by then.
-func (c *claim) settle(ctx context.Context) (Result, error) {
+func (c *claim) inspect(ctx context.Context) (Result, error) {
 	result, stored, err := Load(c.repo, c.id)
 	if err != nil {
 		return Result{}, err
@@ -63,12 +67,12 @@ func (c *claim) salvage(ctx context.Context, result Result) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return c.finish(ctx, ws, result)
+	return c.finish(ctx, ws, result, secret.Gather(c.repo, result.Commit, ws.Request().Copy))
 }
 
 // clear ends the job's processes and deletes the workspace that it died in.
 func (c *claim) clear() error {
-	if err := proc.Reap(tag(c.repo, c.id)); err != nil {
+	if err := proc.Kill(tag(c.repo, c.id)); err != nil {
 		return err
 	}
 	return workspace.Drop(c.repo, func(owner string, held bool) bool { return held && owner == c.id })

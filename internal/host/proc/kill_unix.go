@@ -20,9 +20,9 @@ type process struct {
 
 func (p process) keeper() bool { return bytes.Contains(p.environment, []byte(keeperVariable+"=")) }
 
-// Reap kills whatever is left of the commands that had a tag, whichever process
+// Kill kills whatever is left of the commands that had a tag, whichever process
 // started them, and returns once all of it is gone.
-func Reap(tag string) error {
+func Kill(tag string) error {
 	const patience = 10 * time.Second
 	for deadline := time.Now().Add(patience); ; time.Sleep(5 * time.Millisecond) {
 		left, err := family(tag)
