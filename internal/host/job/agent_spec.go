@@ -25,7 +25,9 @@ type Agent struct {
 
 // Session is a conversation that an agent's program keeps on this machine.
 type Session struct {
-	ID string `json:"id"`
+	ID     string `json:"id"`
+	Runner string `json:"runner"`
+	Model  string `json:"model,omitempty"` // as it was asked for
 	// Dir is its workspace. Continued elsewhere, the agent would use the paths
 	// that it remembers, which by then may be another job's.
 	Dir  string            `json:"dir"`
