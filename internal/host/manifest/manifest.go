@@ -167,7 +167,7 @@ func Default() *Manifest {
 			Task:          "ci_debugging",
 			MaxCostUSD:    1,
 			MaxPatchBytes: 64 << 10,
-			Provider:      Provider{MaxOutputTokens: maxBudget, MaxInputBytes: 64 << 10, Timeout: 2 * time.Minute},
+			Provider:      defaultProvider(),
 		},
 		Digest: digest(nil),
 	}

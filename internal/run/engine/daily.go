@@ -12,12 +12,17 @@ import (
 // only once its branch has moved. The zero value is ready for use.
 type DayMeter struct{ byPlace map[record.Run]next.DayUse }
 
-// Used returns the day's use by all runs and sweeps.
+// Used returns the day's use by all runs, sweeps and repairs.
 func (m *DayMeter) Used(ctx context.Context, store *record.Store) (next.DayUse, error) {
 	total := next.DayUse{Day: next.Day(time.Now())}
 	if !next.HasDailyLimit(store.Manifest) {
 		return total, nil
 	}
+	repairs, err := repairUse(store.Repo)
+	if err != nil {
+		return total, err
+	}
+	total.Add(repairs)
 	places, err := store.List(ctx)
 	known := m.byPlace
 	m.byPlace = make(map[record.Run]next.DayUse, len(places))

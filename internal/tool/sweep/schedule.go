@@ -102,15 +102,11 @@ func repairIfDue(ctx context.Context, store *record.Store, schedule manifest.Sch
 		return stalled(err.Error()), 0
 	}
 	limit := cmp.Or(schedule.CostLimitUSD, m.Repair.MaxCostUSD)
-	if m.DailyBudgetUSD > 0 {
-		limit = min(limit, max(m.DailyBudgetUSD-today.USD, 0))
-	}
 	if why := today.Forbids(m, 0.01); why != "" {
 		return stalled(why), 0
 	}
 	stamp(store, manifest.ScheduleRepair)
-	repairer := &repair.Repairer{Repo: store.Repo, Manifest: m}
-	plan, result, err := repairer.Run(ctx, repair.Options{Rev: store.Default.Commit, MaxCostUSD: &limit})
+	plan, result, err := repair.New(store).Run(ctx, repair.Options{Rev: store.Default.Commit, MaxCostUSD: &limit})
 	switch {
 	case err != nil:
 		return stalled(err.Error()), 0
