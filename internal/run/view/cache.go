@@ -15,6 +15,7 @@ import (
 	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/text/textfile"
 )
 
 // cache keeps each run's summary under the ids of the objects that it follows
@@ -24,7 +25,7 @@ type cache struct {
 	mu    sync.Mutex
 	dirty bool
 
-	// Key identifies the program and the settings that made the rows.
+	// Key identifies the program, the settings and the reader that made the rows.
 	Key  string
 	Rows map[string]*row
 }
@@ -62,8 +63,11 @@ func (r *row) holds(ctx context.Context, place record.Run, bases *bases) bool {
 	return r.Run == nil || r.Contracts == base.contracts && (r.Tips == "" || r.Tips == base.tip+bases.store.Default.Commit)
 }
 
-func (r *row) fill(ctx context.Context, s *snapshot.Snapshot, step next.Step, bases *bases) {
-	r.Run = summarize(s, step, next.PolicyOf(bases.store.Manifest))
+func (v *Viewer) fill(ctx context.Context, r *row, s *snapshot.Snapshot, bases *bases) {
+	policy := v.policy(ctx)
+	step := next.Derive(s, policy)
+	r.Run = summarize(s, step, policy)
+	r.Run.Title = v.title(s)
 	r.Items = items(s, step, r.Run.Updated)
 	if len(step.Jobs) > 0 {
 		r.NextUSD = &step.Jobs[0].EstimateUSD
@@ -113,9 +117,9 @@ func cachePath(store *record.Store) string {
 	return filepath.Join(store.Repo.StileDir(), "cache", "runs")
 }
 
-// open makes the cache that of a store, from its file if need be.
-func (c *cache) open(store *record.Store) {
-	key := store.Settings()
+// open makes the cache that of a store and a reader, from its file if need be.
+func (c *cache) open(store *record.Store, reader string) {
+	key := store.Settings() + " " + reader
 	if program, err := os.Executable(); err == nil {
 		if info, err := os.Stat(program); err == nil {
 			key += fmt.Sprint(" ", info.Size(), " ", info.ModTime().UnixNano())
@@ -142,14 +146,6 @@ func (c *cache) save(store *record.Store) {
 	if err != nil || os.MkdirAll(filepath.Dir(path), 0o777) != nil {
 		return
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), "runs-")
-	if err != nil {
-		return
-	}
-	defer os.Remove(file.Name())
 	sum := sha256.Sum256(body)
-	_, err = file.Write(append(sum[:], body...))
-	if file.Close() == nil && err == nil {
-		_ = os.Rename(file.Name(), path)
-	}
+	_ = textfile.Replace(path, append(sum[:], body...), 0o600)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/aac"
 	"github.com/stile/stile/internal/format/artifact"
@@ -12,16 +13,27 @@ import (
 	"github.com/stile/stile/internal/run/snapshot"
 )
 
-// Change is the heart of G2's packet.
+// Change is the heart of the packet that binds the code.
 type Change struct {
 	// Criteria has the failed ones first, then the unproven.
 	Criteria []Proof `json:"criteria"`
+	// Weak and Sound divide Criteria, but for the requests, into those that need
+	// a look and those that can be folded.
+	Weak  []Proof `json:"-"`
+	Sound []Proof `json:"-"`
 	// Probes are the commands that judges wrote, as they last ran.
 	Probes  []acceptance.Result `json:"probes"`
 	Reviews []Review            `json:"reviews"`
-	// Verdict is the verifier's, if the run has one.
-	Verdict artifact.Verdict `json:"verdict,omitempty"`
-	Files   []FileChange     `json:"files"`
+	// Verdict is the verifier's, if the run has one. Outdated says that it, and
+	// the verifier's word on each criterion, are about older code.
+	Verdict  artifact.Verdict `json:"verdict,omitempty"`
+	Outdated bool             `json:"outdated,omitempty"`
+	Files    []FileChange     `json:"files"`
+	// Tested says in a clause which tests tell the change from the base. If none does,
+	// that is among the packet's doubts.
+	Tested string `json:"tested,omitempty"`
+	// Patch is the whole diff, if that is small enough to read in place.
+	Patch string `json:"-"`
 }
 
 // Standing is how well a criterion is proven.
@@ -31,6 +43,7 @@ type Standing string
 const (
 	Failed   Standing = "failed"
 	Unproven Standing = "unproven"
+	Altered  Standing = "altered" // its check passes, but with tests that are not the base's
 	Excused  Standing = "excused" // its check fails, and did so on the base
 	Judged   Standing = "judged"  // no command decides it, and a judge found it met
 	Passed   Standing = "passed"
@@ -58,6 +71,10 @@ type Review struct {
 	Task   string  `json:"task"`
 	File   string  `json:"file"`
 	Rounds []Round `json:"rounds"`
+	// Unseen lists the files that have changed since its last verdict.
+	Unseen []string `json:"unseen,omitempty"`
+	// Sections are those that it keeps for the record, such as Coverage.
+	Sections []Section `json:"sections,omitempty"`
 }
 
 // Round is one verdict, and the findings first raised with it.
@@ -77,13 +94,44 @@ type Finding struct {
 	Open      bool              `json:"open"` // no later round has called it resolved
 }
 
-func (v *Viewer) change(ctx context.Context, s *snapshot.Snapshot) (*Change, error) {
-	c := &Change{Criteria: []Proof{}, Probes: []acceptance.Result{}, Reviews: Reviews(s)}
-	for _, criterion := range criteria(s) {
-		c.Criteria = append(c.Criteria, prove(s, criterion))
+func (v *Viewer) change(ctx context.Context, s *snapshot.Snapshot, requests []snapshot.Standing) (*Change, error) {
+	unseen, err := v.unreviewed(ctx, s)
+	if err != nil {
+		return nil, err
 	}
-	order := []Standing{Failed, Unproven, Excused, Judged, Passed}
+	c := &Change{Criteria: []Proof{}, Probes: []acceptance.Result{}, Reviews: reviews(s, unseen)}
+	if s.Docs.Verification != nil {
+		c.Verdict, c.Outdated = s.Docs.Verification.Verdict, len(unseen) > 0 || workedOnSinceVerified(s.State.Budget.Ledger)
+	}
+	if report := checked(s); report != nil && report.Tested != nil && report.Tested.Noticed() {
+		c.Tested = report.Tested.Summary()
+	}
+	words := map[string]snapshot.Word{}
+	for _, request := range requests {
+		words[request.ID] = request.Word
+	}
+	for _, criterion := range criteria(s) {
+		proof := prove(s, criterion, c.Outdated, unseen)
+		switch words[proof.ID] {
+		case snapshot.Open:
+			proof.Standing = Failed
+		case snapshot.Unproven:
+			proof.Standing = Unproven
+		}
+		c.Criteria = append(c.Criteria, proof)
+	}
+	order := []Standing{Failed, Unproven, Altered, Excused, Judged, Passed}
 	slices.SortStableFunc(c.Criteria, func(a, b Proof) int { return slices.Index(order, a.Standing) - slices.Index(order, b.Standing) })
+	for _, proof := range c.Criteria {
+		switch {
+		case words[proof.ID] != "":
+		// That the project's tests passed by exit code alone must not be folded away.
+		case proof.sound() && (proof.ID != acceptance.Regression || len(proof.Results) == 0 || proof.Results[0].Tests != nil):
+			c.Sound = append(c.Sound, proof)
+		default:
+			c.Weak = append(c.Weak, proof)
+		}
+	}
 	for _, id := range s.TaskIDs() {
 		var latest []acceptance.Result
 		for _, report := range s.Units[id].Chain.Done {
@@ -95,15 +143,45 @@ func (v *Viewer) change(ctx context.Context, s *snapshot.Snapshot) (*Change, err
 		}
 		c.Probes = append(c.Probes, latest...)
 	}
-	if s.Docs.Verification != nil {
-		c.Verdict = s.Docs.Verification.Verdict
+	if c.Files, err = v.fileChanges(ctx, s); err != nil || !small(c.Files) {
+		return c, err
 	}
-	var err error
-	c.Files, err = v.fileChanges(ctx, s)
+	var patch strings.Builder
+	err = v.Diff(ctx, s, &patch)
+	c.Patch = patch.String()
 	return c, err
 }
 
-func prove(s *snapshot.Snapshot, criterion aac.Criterion) Proof {
+// checked returns the engine's report on the whole change as it is, or nil.
+func checked(s *snapshot.Snapshot) *acceptance.Report {
+	whole := s.Units[acceptance.RunUnit]
+	if s.Landed() {
+		return whole.Chain.LastDone()
+	}
+	return whole.Report()
+}
+
+// small reports whether a change can be read where it stands, in a screen or two.
+func small(files []FileChange) bool {
+	const mostLines, mostFiles = 40, 4
+	lines := 0
+	for _, f := range files {
+		if lines += f.Added + f.Deleted; f.Bytes >= LargeFile {
+			return false
+		}
+	}
+	return lines <= mostLines && len(files) <= mostFiles
+}
+
+// sound reports whether the criterion is met, and nothing casts doubt on that.
+func (p Proof) sound() bool {
+	return (p.Standing == Passed || p.Standing == Judged) && !p.Flaky && !p.PassedBefore && p.Verified != artifact.Unverifiable
+}
+
+// prove gathers what speaks for a criterion. A judge's word proves nothing about
+// code that has changed since: outdated says that of the verifier's, and unseen
+// of each task's reviewer's.
+func prove(s *snapshot.Snapshot, criterion aac.Criterion, outdated bool, unseen map[string][]string) Proof {
 	p := Proof{ID: criterion.ID, Statement: criterion.Statement, Kind: criterion.Kind}
 	of := func(report *acceptance.Report) []acceptance.Result {
 		if report == nil {
@@ -111,19 +189,15 @@ func prove(s *snapshot.Snapshot, criterion aac.Criterion) Proof {
 		}
 		return slices.DeleteFunc(append([]acceptance.Result{}, report.Results...), func(r acceptance.Result) bool { return r.Criterion != p.ID || r.Probe })
 	}
-	red := func(r acceptance.Result) bool { return r.Status != acceptance.Passed }
-	whole := s.Units[acceptance.RunUnit]
-	report := whole.Report()
-	if s.Landed() {
-		report = whole.Chain.LastDone()
-	}
-	p.Results = of(report)
-	before := of(whole.Chain.Base)
-	p.PassedBefore = len(before) > 0 && !slices.ContainsFunc(before, red) && p.ID != acceptance.Regression
+	p.Results = of(checked(s))
+	before := of(s.Units[acceptance.RunUnit].Chain.Base)
+	p.PassedBefore = len(before) > 0 && !slices.ContainsFunc(before, acceptance.Result.Fails) && p.ID != acceptance.Regression
 	reviewed := len(s.State.Tasks) > 0 && !slices.ContainsFunc(s.State.Tasks, func(t state.Task) bool { return !t.Status.Complete() })
 	heldByTask := false
 	for name, unit := range s.Units {
-		heldByTask = heldByTask || name != acceptance.RunUnit && unit.Chain.Latest() != nil && unit.Chain.Latest().ByClass(criterion.Class) != nil
+		if latest := unit.Chain.Latest(); name != acceptance.RunUnit && latest != nil && latest.ByClass(criterion.Class) != nil {
+			heldByTask, reviewed = true, reviewed && len(unseen[name]) == 0
+		}
 		for i := range unit.Chain.Done {
 			p.Flaky = p.Flaky || slices.ContainsFunc(of(&unit.Chain.Done[i]), func(r acceptance.Result) bool { return r.Flaky })
 		}
@@ -139,25 +213,28 @@ func prove(s *snapshot.Snapshot, criterion aac.Criterion) Proof {
 		}
 	}
 	switch {
-	case slices.ContainsFunc(p.Results, acceptance.Result.Blocks) || p.Verified == artifact.Failed:
+	case slices.ContainsFunc(p.Results, acceptance.Result.Blocks) || p.Verified == artifact.Failed && !outdated:
 		p.Standing = Failed
-	case slices.ContainsFunc(p.Results, red):
+	case slices.ContainsFunc(p.Results, acceptance.Result.Altered):
+		p.Standing = Altered
+	case slices.ContainsFunc(p.Results, acceptance.Result.Fails):
 		p.Standing = Excused
 	case len(p.Results) > 0:
 		p.Standing = Passed
-	case criterion.Kind == aac.Judgment && (p.Verified == artifact.Verified || p.Verified == "" && reviewed && (heldByTask || p.ID == acceptance.Defect)):
+	case criterion.Kind == aac.Judgment && (p.Verified == artifact.Verified && !outdated || p.Verified == "" && reviewed && (heldByTask || p.ID == acceptance.Defect)):
 		p.Standing = Judged
 	}
 	p.Standing = cmp.Or(p.Standing, Unproven)
 	return p
 }
 
-// Reviews returns the review of each task that has one.
-func Reviews(s *snapshot.Snapshot) []Review {
+// reviews returns the review of each task that has one.
+func reviews(s *snapshot.Snapshot, unseen map[string][]string) []Review {
 	reviews := []Review{}
 	for _, report := range s.Docs.Reviews {
 		open := report.Open()
-		review := Review{Task: report.Task, File: report.Path, Rounds: []Round{}}
+		review := Review{Task: report.Task, File: report.Path, Rounds: []Round{}, Unseen: unseen[report.Task]}
+		review.Sections = slices.DeleteFunc(document(s, report.Document).Sections, func(s Section) bool { return !s.Audit })
 		for _, r := range report.Rounds {
 			round := Round{Verdict: r.Verdict, Findings: []Finding{}}
 			for _, f := range r.Findings {

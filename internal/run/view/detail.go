@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/job"
@@ -18,16 +19,18 @@ import (
 // Detail is one run in full. A malformed one has only what [Run] has, and its files.
 type Detail struct {
 	Run
-	Title     string     `json:"title"`
 	Commit    string     `json:"commit"`
 	Needs     []Item     `json:"needs"`
 	Questions []Question `json:"questions"`
-	Stages    []Stage    `json:"stages"`
-	Work      []Work     `json:"work"`
-	Jobs      []Job      `json:"jobs"` // oldest first
-	Live      []LiveJob  `json:"live"`
-	Closure   *Closure   `json:"closure,omitempty"`
-	Files     []string   `json:"files"`
+	// Moves are those on the run as a whole. Each item of Needs has its own.
+	Moves    []next.Move         `json:"moves"`
+	Requests []snapshot.Standing `json:"requests,omitempty"`
+	Stages   []Stage             `json:"stages"`
+	Work     []Work              `json:"work"`
+	Jobs     []Job               `json:"jobs"` // oldest first
+	Live     []LiveJob           `json:"live"`
+	Closure  *Closure            `json:"closure,omitempty"`
+	Files    []string            `json:"files"`
 	// Definitions maps each id that IDPattern can match to what it stands for.
 	Definitions map[string]string `json:"definitions"`
 	IDPattern   string            `json:"id_pattern"`
@@ -86,18 +89,19 @@ type Closure struct {
 // Detail returns a run in full.
 func (v *Viewer) Detail(ctx context.Context, s *snapshot.Snapshot) *Detail {
 	d := &Detail{
-		Run: v.Summary(ctx, s), Title: s.Run.Slug, Commit: s.Run.Commit, Files: FileNames(s), IDPattern: artifact.IDPattern,
+		Run: v.Summary(ctx, s), Moves: next.Moves(s, v.policy(ctx)), Commit: s.Run.Commit, Files: FileNames(s), IDPattern: artifact.IDPattern,
 		Questions: []Question{}, Stages: []Stage{}, Work: []Work{}, Jobs: []Job{}, Live: []LiveJob{}, Definitions: map[string]string{},
 	}
-	if d.Needs = append([]Item{}, d.Items...); s.Problem != "" {
+	d.Needs = append([]Item{}, d.Items...)
+	if s.Problem != "" {
 		return d
 	}
 	st := s.State
-	d.Title, d.Questions, d.Definitions, d.Stages, d.Work = s.Title(), Questions(s), Definitions(s), stages(s), work(s)
+	d.Requests, d.Questions, d.Definitions, d.Stages, d.Work = v.loader.Standings(s), Questions(s), Definitions(s), stages(s), work(s)
 	if c := st.Closure; c != nil {
 		d.Closure = &Closure{c.As, c.By, c.At, c.Reason}
 	}
-	for _, e := range st.Budget.Ledger {
+	for _, e := range withBounces(st.Budget.Ledger, s.Blocking) {
 		d.Jobs = append(d.Jobs, Job{e.Job, e.At, e.Role, e.Task, e.Round, e.Cause, e.Adapter, e.Model, next.Live(e), e.Outcome, e.Note, e.CostUSD, e.Estimated})
 	}
 	for _, running := range job.Running(v.store.Repo) {
@@ -111,6 +115,28 @@ func (v *Viewer) Detail(ctx context.Context, s *snapshot.Snapshot) *Detail {
 		d.Live = append(d.Live, live)
 	}
 	return d
+}
+
+// withBounces returns a ledger in which a job is bounced if its document was. The
+// ledger itself says landed, as a document is committed before it is checked.
+// Faults gives the blocking findings of a file as it is now.
+func withBounces(ledger []state.Entry, faults func(...string) []agc.Finding) []state.Entry {
+	ledger = slices.Clone(ledger)
+	malformed := map[state.Role]bool{}
+	for i, e := range slices.Backward(ledger) {
+		if e.Task != "" {
+			continue
+		}
+		sentBack, followed := malformed[e.Role]
+		if !followed {
+			sentBack = faults != nil && len(faults(e.Role.Part().Owes)) > 0
+		}
+		if sentBack && e.Outcome == state.OutcomeLanded {
+			ledger[i].Outcome = state.OutcomeBounced
+		}
+		malformed[e.Role] = e.Cause == next.CauseBounce
+	}
+	return ledger
 }
 
 func stages(s *snapshot.Snapshot) []Stage {
@@ -136,7 +162,7 @@ func stages(s *snapshot.Snapshot) []Stage {
 // work lists the planned tasks, then any that only the state remembers.
 func work(s *snapshot.Snapshot) []Work {
 	list := []Work{}
-	for _, item := range WorkItems(s) {
+	for _, item := range workItems(s) {
 		list = append(list, Work{WorkItem: item, Status: state.TaskPending})
 	}
 	for _, task := range s.State.Tasks {

@@ -1,13 +1,14 @@
 package view
 
 import (
-	"path"
+	"cmp"
 	"slices"
+	"strings"
 
-	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/artifact"
+	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/snapshot"
-	"github.com/stile/stile/internal/text/textfile"
+	"github.com/stile/stile/internal/text/markdown"
 )
 
 // Document is a Markdown artifact, by section.
@@ -17,7 +18,8 @@ type Document struct {
 	Sections []Section `json:"sections"`
 }
 
-// Section is a level-two section, as Markdown. The text before the first has no name.
+// Section is a level-two section, as Markdown. Text that is in none, such as
+// that before the first, is a section with no name.
 type Section struct {
 	Name string `json:"name"`
 	Body string `json:"body"`
@@ -25,85 +27,118 @@ type Section struct {
 	Audit bool `json:"audit,omitempty"`
 }
 
-func document(s *snapshot.Snapshot, d *artifact.Document) Document {
-	doc := Document{File: d.Path, Title: d.Title, Sections: []Section{}}
-	audit := s.Checker.Templates.Get(string(d.Kind)).Audit
-	opening := ""
-	for _, p := range d.Passages {
-		if p.Section < 0 && p.IsProse() && (len(d.Sections) == 0 || p.Start < d.Sections[0].Start) {
-			opening += d.Markdown.Source[p.Start:p.End()] + "\n\n"
+func (s Section) is(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return artifact.Key(name) == artifact.Key(s.Name) })
+}
+
+// parsed returns the Markdown artifact at a path, or nil.
+func parsed(s *snapshot.Snapshot, name string) *artifact.Document {
+	if s.Docs == nil {
+		return nil
+	}
+	all := slices.Clone(s.Docs.Others)
+	if d := s.Docs.Brief; d != nil {
+		all = append(all, d.Document)
+	}
+	if d := s.Docs.Spec; d != nil {
+		all = append(all, d.Document)
+	}
+	if d := s.Docs.Plan; d != nil {
+		all = append(all, d.Document)
+	}
+	if d := s.Docs.Verification; d != nil {
+		all = append(all, d.Document)
+	}
+	if d := s.Docs.Release; d != nil {
+		all = append(all, d.Document)
+	}
+	for _, d := range s.Docs.Reviews {
+		all = append(all, d.Document)
+	}
+	if at := slices.IndexFunc(all, func(d *artifact.Document) bool { return d.Path == name }); at >= 0 {
+		return all[at]
+	}
+	return nil
+}
+
+// documents returns the Markdown files of a packet. Its reviews are in [Change].
+func documents(s *snapshot.Snapshot, id state.GateID) []Document {
+	list := []Document{}
+	for _, name := range s.PacketFiles(id) {
+		if d := parsed(s, name); d != nil && d.Kind != artifact.KindReview {
+			list = append(list, document(s, d))
 		}
 	}
-	if opening != "" {
-		doc.Sections = append(doc.Sections, Section{Body: opening[:len(opening)-2]})
+	return list
+}
+
+// document cuts an artifact into sections. Only its title, and the comments
+// that a template puts beside that, are in none.
+func document(s *snapshot.Snapshot, d *artifact.Document) Document {
+	doc := Document{File: d.Path, Title: d.Title, Sections: []Section{}}
+	if d.Markdown == nil {
+		return doc
 	}
-	for _, section := range d.Sections {
-		folded := slices.ContainsFunc(audit, func(name string) bool { return artifact.Key(name) == section.Key })
-		doc.Sections = append(doc.Sections, Section{section.Name, section.Body, folded})
+	source, from := d.Markdown.Source, 0
+	for i, block := range d.Markdown.Blocks {
+		text := strings.TrimSpace(d.Markdown.Text(block.Span))
+		comment := block.Kind == markdown.HTMLBlock && strings.HasPrefix(text, "<!--") && strings.Index(text, "-->") == len(text)-len("-->")
+		if title := i == 0 && block.Kind == markdown.Heading && block.Level == 1; !title && !comment {
+			break
+		}
+		from = d.Markdown.Line(block.End).End
 	}
+	loose := func(to int) {
+		if text := strings.TrimSpace(source[min(from, to):to]); text != "" {
+			doc.Sections = append(doc.Sections, Section{Body: text})
+		}
+	}
+	audit := s.Checker.Templates.Get(string(d.Kind)).Audit
+	for _, found := range d.Sections {
+		loose(found.Heading.Start)
+		section := Section{Name: found.Name, Body: found.Body}
+		section.Audit = section.is(audit...)
+		doc.Sections, from = append(doc.Sections, section), found.End
+	}
+	loose(len(source))
 	return doc
 }
 
-// File is one file of a run.
-type File struct {
-	Name string `json:"name"`
-	Text string `json:"text"`
-	// Cited lists the ids that the text cites, in order, but for its own.
-	Cited []Citation `json:"cited"`
-}
-
-// Citation is an id and what it stands for. An undefined one has no definition.
-type Citation struct {
-	ID         string `json:"id"`
-	Definition string `json:"definition"`
-}
-
-// File returns a file of a run's folder as text.
-func (v *Viewer) File(s *snapshot.Snapshot, name string) (File, error) {
-	if name = path.Clean(name); !s.Has(name) {
-		return File{}, fault.Usagef("%s has no file %q%s", s.Run.Slug, name, fault.Suggest(name, FileNames(s)))
-	}
-	raw, err := v.loader.Read(s, name)
-	if err != nil {
-		return File{}, err
-	}
-	text, _, err := textfile.Decode(raw[name])
-	if err != nil {
-		return File{}, fault.Usagef("%s: %w", name, err)
-	}
-	file := File{Name: name, Text: string(text), Cited: []Citation{}}
-	if kind := artifact.KindOf(name); kind != "" && kind != artifact.KindState && s.Docs != nil {
-		own := map[string]string{}
-		switch kind {
-		case artifact.KindSpec:
-			own = artifact.Definitions(s.Docs.Spec, nil)
-		case artifact.KindPlan:
-			own = artifact.Definitions(nil, s.Docs.Plan)
+// arrange puts a packet's documents in reading order: the gate's own before the
+// brief, and at the top what a person is likeliest to disagree with. A section
+// that the packet also gives in a better form is folded. One is dropped only if
+// it says nothing, or is shown whole among the doubts.
+func arrange(p *Packet) (lead *Section, reading []Document) {
+	var briefs []Document
+	for _, doc := range p.Documents {
+		background := doc.File == snapshot.BriefFile && len(p.Documents) > 1
+		sections := doc.Sections
+		doc.Sections = nil
+		for _, section := range sections {
+			switch {
+			case saysNothing(section.Body), section.Body == p.Title, p.Change != nil && section.is(gapsSection):
+				continue
+			case lead == nil && section.is("Assumptions", "Rollback plan"):
+				lead = &section
+				continue
+			case background && !section.is("Problem", "Constraints"),
+				p.Plan != nil && section.is("Requirement → task mapping"),
+				p.Plan != nil && len(p.Plan.Choices) > 0 && section.is("Decisions (ADRs)"),
+				p.Change != nil && section.is("", "Results"):
+				section.Name, section.Audit = cmp.Or(section.Name, "Opening"), true
+			}
+			doc.Sections = append(doc.Sections, section)
 		}
-		file.Cited = slices.DeleteFunc(Cite(s, file.Text), func(c Citation) bool { return own[c.ID] != "" })
-	}
-	return file, nil
-}
-
-// FileNames lists the files of a run's folder.
-func FileNames(s *snapshot.Snapshot) []string { return s.Names(func(string) bool { return true }) }
-
-// Definitions maps each id that a run defines to what it stands for.
-func Definitions(s *snapshot.Snapshot) map[string]string {
-	definitions := artifact.Definitions(s.Docs.Spec, s.Docs.Plan)
-	for _, c := range criteria(s) {
-		if definitions[c.ID] == "" {
-			definitions[c.ID] = c.Statement
+		if background {
+			briefs = append(briefs, doc)
+		} else {
+			reading = append(reading, doc)
 		}
 	}
-	return definitions
+	return lead, append(reading, briefs...)
 }
 
-// Cite returns the ids that a text cites, with their definitions in the run.
-func Cite(s *snapshot.Snapshot, text string) []Citation {
-	definitions, cited := Definitions(s), []Citation{}
-	for _, id := range artifact.Cited(text) {
-		cited = append(cited, Citation{id, definitions[id]})
-	}
-	return cited
+// saysNothing reports whether a text is empty, or is wholly a way to say "none".
+func saysNothing(text string) bool {
+	return strings.TrimSpace(text) == "" || slices.Contains([]string{"none", "none stated", "nothing", "n a"}, artifact.Key(text))
 }

@@ -24,6 +24,7 @@ type Event struct {
 	Actor  Actor     `json:"actor"`
 	Text   string    `json:"text"`
 	Note   string    `json:"note,omitempty"`
+	Hold   string    `json:"hold,omitempty"` // why the decision left the run paused
 	// Signature is set for a decision of the log.
 	Signature Signature `json:"signature,omitempty"`
 }
@@ -81,8 +82,9 @@ func (v *Viewer) History(ctx context.Context, s *snapshot.Snapshot) ([]Event, er
 			event.Actor = Bot
 		case ok && subject.Human():
 			event.Actor = Person
-			if len(pending) > 0 && pending[0].By == subject.By && strings.HasPrefix(string(subject.Verb), string(pending[0].Action)) {
-				event.Signature, event.Note, pending = SignatureOf(&pending[0]), pending[0].Note, pending[1:]
+			if len(pending) > 0 && pending[0].By == subject.By && subject.Verb == pending[0].Action.Verb() {
+				event.Signature, event.Note, event.Hold = SignatureOf(&pending[0]), said(pending[0]), pending[0].Hold
+				pending = pending[1:]
 			}
 		}
 		events = append(events, event)
@@ -91,7 +93,18 @@ func (v *Viewer) History(ctx context.Context, s *snapshot.Snapshot) ([]Event, er
 	for _, d := range pending {
 		at, _ := time.Parse(time.RFC3339, d.At)
 		text := strings.TrimSpace(string(d.Action) + " " + string(d.Gate) + d.File + d.To)
-		remembered = append(remembered, Event{At: at, By: d.By, Actor: Person, Text: text + " by " + d.By, Note: d.Note, Signature: SignatureOf(&d)})
+		remembered = append(remembered, Event{At: at, By: d.By, Actor: Person, Text: text + " by " + d.By, Note: said(d), Hold: d.Hold, Signature: SignatureOf(&d)})
 	}
 	return append(remembered, events...), nil
+}
+
+// said returns all that a person wrote with a decision: its note, and its comments on lines.
+func said(d snapshot.Decision) string {
+	lines := []string{d.Note}
+	for _, request := range d.Requests {
+		if !strings.Contains(d.Note, request.Text) {
+			lines = append(lines, request.String())
+		}
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

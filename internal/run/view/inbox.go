@@ -12,6 +12,7 @@ import (
 	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/run/trust"
 )
 
 // Inbox is what waits for people.
@@ -29,19 +30,69 @@ type Item struct {
 	Next    string        `json:"next"`             // the command to type
 	Since   string        `json:"since,omitempty"`  // when it began to wait, as the record has it
 	Runner  string        `json:"runner,omitempty"` // of a host fault
+	// Owner is whom an extension is for: its criterion's owner, or whoever approved the plan.
+	Owner string `json:"owner,omitempty"`
+	// Moves are the ways to deal with it. Next is the first, as a command.
+	Moves []next.Move `json:"moves"`
 }
 
 func items(s *snapshot.Snapshot, step next.Step, updated string) []Item {
 	var list []Item
 	for _, it := range step.Items {
-		item := Item{s.Run.Slug, it.Kind, optional(it.Gate), it.Index, it.Summary, it.Next, updated, it.Runner}
-		if it.Index != nil {
-			item.Since = cmp.Or(s.State.Escalations[*it.Index].At, updated)
+		item := Item{
+			Slug: s.Run.Slug, Kind: it.Kind, Gate: optional(it.Gate), Index: it.Index, Summary: it.Summary, Next: it.Next,
+			Since: cmp.Or(since(s, it), updated), Runner: it.Runner, Moves: it.Moves,
+		}
+		if it.Kind == next.KindExtension {
+			if f := raised(s, s.State.Escalations[*it.Index]); f != nil {
+				item.Owner = f.Remedy.Ask
+			}
 		}
 		list = append(list, item)
 	}
 	return list
 }
+
+// since returns when an item began to wait, or "" if that is when the run last moved.
+func since(s *snapshot.Snapshot, it next.Item) (at string) {
+	switch {
+	case it.Index != nil:
+		return s.State.Escalations[*it.Index].At
+	case it.Kind == next.KindReady:
+		return s.State.Gates[s.Gates[len(s.Gates)-1].ID].At
+	case it.Kind == next.KindHostFault:
+		// Trying again, and meeting the same fault, is no new wait.
+		for _, e := range slices.Backward(s.State.Budget.Ledger) {
+			if e.Adapter == it.Runner && !next.Live(e) {
+				if e.Outcome != state.OutcomeHostFault {
+					break
+				}
+				at = e.At
+			}
+		}
+	case it.Kind == next.KindGate || it.Kind == next.KindStale:
+		for _, e := range s.State.Budget.Ledger {
+			at = max(at, e.At)
+		}
+		for _, d := range s.Decisions {
+			// It may be an edit that made the gate stale.
+			if restartsWait(d.Decision) || d.Action == trust.Edit && it.Kind == next.KindStale {
+				at = max(at, d.At)
+			}
+		}
+	}
+	return at
+}
+
+// restartsWait reports whether a gate's wait is counted anew from a decision.
+// Editing the packet is part of deciding it, and pausing, resuming or raising a
+// limit leaves it as it was.
+func restartsWait(d trust.Decision) bool {
+	return d.Action != trust.Edit && d.Action != trust.Pause && (d.Action != trust.Resume || d.Gate != "")
+}
+
+// drive is the move of a run that only waits for an engine.
+var drive = next.Move{Action: next.MoveRun}
 
 // finish adds what no single run can know: whether the day's limit holds it.
 func (v *Viewer) finish(rows []*row, today next.DayUse) []Run {
@@ -53,7 +104,9 @@ func (v *Viewer) finish(rows []*row, today next.DayUse) []Run {
 		}
 		if why := today.Forbids(v.store.Manifest, *r.NextUSD); why != "" {
 			runs[i].Why = why
-			runs[i].Items = append(slices.Clip(r.Items), Item{Slug: r.Run.Slug, Kind: next.KindPaused, Summary: why, Next: "stile run " + r.Run.Slug, Since: r.Run.Updated})
+			runs[i].Items = append(slices.Clip(r.Items), Item{
+				Slug: r.Run.Slug, Kind: next.KindPaused, Summary: why, Next: drive.Command(r.Run.Slug), Since: r.Run.Updated, Moves: []next.Move{drive},
+			})
 		}
 	}
 	return runs
@@ -78,18 +131,29 @@ func (a Audience) Owns(run Run) bool {
 
 // Me returns the audience of whoever git knows. With no identity it is everyone.
 func (v *Viewer) Me(ctx context.Context) Audience {
-	person, err := v.store.Repo.Identity(ctx)
-	return Audience{All: err != nil, Person: person}
+	v.identify.Do(func() {
+		person, err := v.store.Repo.Identity(context.WithoutCancel(ctx))
+		v.me = Audience{All: err != nil, Person: person}
+	})
+	return v.me
 }
 
-// Inbox returns, oldest first, the items of a person's own runs and the
-// decisions that they may make on others'. All the jobs that one runner's host
-// fault has stopped are one item.
+// is reports whether a name or an address, as a plan gives an owner, is the audience's.
+func (a Audience) is(owner string) bool {
+	owner = strings.TrimPrefix(owner, "@")
+	user, _, _ := strings.Cut(a.Person.Email, "@")
+	return owner != "" && slices.ContainsFunc([]string{a.Person.Name, a.Person.Email, user, a.Person.Name + " <" + a.Person.Email + ">"},
+		func(name string) bool { return strings.EqualFold(name, owner) })
+}
+
+// Inbox returns, oldest first, the items of a person's own runs, the extensions
+// that they own, and the decisions that they may make on others' runs. All the
+// jobs that one runner's host fault has stopped are one item.
 func (v *Viewer) Inbox(runs []Run, who Audience) []Item {
 	inbox := []Item{}
 	for _, run := range runs {
 		for _, item := range run.Items {
-			if who.Owns(run) || mayDecide(v.store.Manifest.Approvers, who.Person.Name, item) {
+			if who.Owns(run) || who.is(item.Owner) || mayDecide(v.store.Manifest.Approvers, who.Person.Name, item) {
 				inbox = append(inbox, item)
 			}
 		}
@@ -132,7 +196,7 @@ func mergeHostFaults(inbox []Item) []Item {
 	for runner, at := range first {
 		if jobs[runner] > 1 {
 			merged[at].Summary += fmt.Sprintf(" (%d jobs wait)", jobs[runner])
-			merged[at].Next = "stile run " + strings.Join(slugs[runner], " ")
+			merged[at].Next = drive.Command(strings.Join(slugs[runner], " "))
 		}
 	}
 	return merged

@@ -49,7 +49,7 @@ func (v *Viewer) Log(ctx context.Context, slug string) (Log, error) {
 	case s.Problem == "":
 		// A run that is paused still records the jobs that it had running.
 		log.ledger = s.State.Budget.Ledger
-		log.resting = v.Step(s).Action == next.Rest && !slices.ContainsFunc(log.ledger, next.Live)
+		log.resting = next.Derive(s, v.policy(ctx)).Action == next.Rest && !slices.ContainsFunc(log.ledger, next.Live)
 	}
 	log.Events, err = v.History(ctx, s)
 	return log, err

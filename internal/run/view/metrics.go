@@ -22,12 +22,16 @@ const (
 // Metrics is what a repository's runs have cost in attention and in money.
 type Metrics struct {
 	Runs int `json:"runs"`
-	// Gates always has G0 to G3. Roles has those that have had a job.
+	// Gates has every gate of the full profile. Roles has those that have had a job.
 	Gates []GateMetrics `json:"gates"`
 	Roles []RoleMetrics `json:"roles"`
 	// Reviews counts the tasks that took each number of review rounds.
 	Reviews []ReviewCount `json:"review_rounds"`
 	CostUSD float64       `json:"cost_usd"`
+	// Repeats divides by cause the jobs that were not a role's first on their
+	// task or run, the dearest cause first. RepeatShare is their part of CostUSD.
+	Repeats     []Repeat `json:"repeats"`
+	RepeatShare float64  `json:"repeat_share"`
 	// Skipped names the malformed runs, which count for nothing.
 	Skipped []string `json:"skipped"`
 }
@@ -63,10 +67,16 @@ type RoleMetrics struct {
 	Bounces int        `json:"bounces"`
 	// Units counts the tasks that the role worked on, and the runs where it
 	// works on the whole. Rounds adds up the last round that each reached.
-	Units     int     `json:"units"`
-	Rounds    int     `json:"rounds"`
-	CostUSD   float64 `json:"cost_usd"`
-	Estimated bool    `json:"estimated"` // part of CostUSD is an estimate
+	Units  int `json:"units"`
+	Rounds int `json:"rounds"`
+	// Tried counts the units on which a job of the role has come to an end of its
+	// own, and FirstTries those of them that it did not have to do again.
+	Tried      int `json:"tried"`
+	FirstTries int `json:"first_tries"`
+	// FirstTryRate is from 0 to 1, and nil with nothing tried.
+	FirstTryRate *float64 `json:"first_try_rate"`
+	CostUSD      float64  `json:"cost_usd"`
+	Estimated    bool     `json:"estimated"` // part of CostUSD is an estimate
 }
 
 // ReviewCount says how many tasks took a number of review rounds.
@@ -86,7 +96,7 @@ func (v *Viewer) Metrics(ctx context.Context) (Metrics, error) {
 	if err != nil {
 		return Metrics{}, err
 	}
-	t := tally{decisions: map[state.GateID][]verdict{}, roles: map[state.Role]*RoleMetrics{}, reviews: map[int]int{}}
+	t := tally{decisions: map[state.GateID][]verdict{}, roles: map[state.Role]*RoleMetrics{}, reviews: map[int]int{}, repeats: map[string]*Repeat{}}
 	// Chunks bound the memory that the files take.
 	for chunk := range slices.Chunk(places, 128) {
 		var names []string
@@ -119,6 +129,7 @@ type tally struct {
 	decisions map[state.GateID][]verdict
 	roles     map[state.Role]*RoleMetrics
 	reviews   map[int]int
+	repeats   map[string]*Repeat
 }
 
 func (t *tally) addRun(slug string, rawState, rawLog []byte, told story) {
@@ -133,6 +144,9 @@ func (t *tally) addRun(slug string, rawState, rawLog []byte, told story) {
 	}
 	t.runs++
 	logged := loggedVerdicts(log)
+	if len(log) > 0 && log[0].Action == trust.Stage {
+		told = told.since(log[0].At)
+	}
 	for _, gate := range state.Full.Gates() {
 		t.decisions[gate] = append(t.decisions[gate], told.verdictsAt(gate, logged[gate], st.Gates[gate])...)
 	}
@@ -147,11 +161,10 @@ func (t *tally) addRun(slug string, rawState, rawLog []byte, told story) {
 // addJobs counts a ledger. Gateline's has no outcomes, so its bounces are known
 // only from the commits that told of them.
 func (t *tally) addJobs(ledger []state.Entry, toldBounces map[state.Role]int) {
+	ledger = slices.DeleteFunc(withBounces(ledger, nil), func(e state.Entry) bool { return e.Refused || e.Role == "" })
+	t.addRepeats(ledger)
 	rounds, bounces := map[state.Job]int{}, map[state.Role]int{}
 	for _, e := range ledger {
-		if e.Refused || e.Role == "" {
-			continue
-		}
 		role := t.role(e.Role)
 		role.Jobs++
 		if e.Failed {
@@ -203,8 +216,12 @@ func (t *tally) metrics() Metrics {
 		role := *t.roles[name]
 		m.CostUSD += role.CostUSD
 		role.CostUSD = cents(role.CostUSD)
+		if role.Tried > 0 {
+			role.FirstTryRate = new(float64(role.FirstTries) / float64(role.Tried))
+		}
 		m.Roles = append(m.Roles, role)
 	}
+	m.Repeats, m.RepeatShare = t.repeatShares(m.CostUSD)
 	m.CostUSD = cents(m.CostUSD)
 	for _, rounds := range slices.Sorted(maps.Keys(t.reviews)) {
 		m.Reviews = append(m.Reviews, ReviewCount{Rounds: rounds, Tasks: t.reviews[rounds]})
@@ -239,7 +256,8 @@ func measureGate(gate state.GateID, decisions []verdict) GateMetrics {
 		g.ApprovalRate = new(float64(g.Approvals) / float64(g.Decisions))
 	}
 	g.OverTriggering = g.Decisions >= OverTriggerDecisions && 100*g.Approvals > OverTriggerPercent*g.Decisions
-	if g.Timed = len(waits); g.Timed > 0 {
+	g.Timed = len(waits)
+	if g.Timed > 0 {
 		slices.Sort(waits)
 		g.LatencySeconds = &waits[g.Timed/2]
 	}

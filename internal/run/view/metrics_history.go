@@ -27,6 +27,16 @@ type story struct {
 	verdicts map[state.GateID][]verdict // oldest first
 	forged   map[state.GateID]bool      // a bot wrote a person's form
 	bounces  map[state.Role]int
+	staged   int64 // the time of the commit that began it, if one did
+}
+
+// since returns the story if it is of the run that was staged at a time. After a
+// squash, the commits that name a slug may be those of an earlier run which had it.
+func (s story) since(staged string) story {
+	if at, err := time.Parse(time.RFC3339, staged); err == nil && s.staged < at.Unix() {
+		return story{}
+	}
+	return s
 }
 
 // verdictsAt returns a gate's decisions from the fullest source. A squash
@@ -70,7 +80,7 @@ func loggedVerdicts(log trust.Log) map[state.GateID][]verdict {
 			}
 			verdicts[line.Gate] = append(verdicts[line.Gate], v)
 		}
-		if line.Action != trust.Edit {
+		if restartsWait(line.Decision) {
 			since = at
 		}
 	}
@@ -119,8 +129,7 @@ func (v *Viewer) stories(ctx context.Context, places []record.Run) (map[string]s
 		return nil, err
 	}
 	stories := map[string]story{}
-	// waiting holds, for each commit, when the run last moved. A person's edit is
-	// part of deciding, so it does not start the wait anew.
+	// waiting holds, for each commit, when the run last moved, by the rule of [restartsWait].
 	waiting := make(map[string]int64, len(commits))
 	copied := v.copies(commits)
 	for _, c := range slices.Backward(commits) {
@@ -133,18 +142,24 @@ func (v *Viewer) stories(ctx context.Context, places []record.Run) (map[string]s
 		if timed {
 			since = waiting[c.parents[0]]
 		}
-		if subject.Verb == state.VerbEdited && timed {
+		if timed && (subject.Verb == state.VerbEdited || subject.Verb == state.VerbPaused || subject.Verb == state.VerbResumed && len(subject.Reopened) == 0) {
 			waiting[c.id] = since
 		}
 		if copied[c.id] {
 			continue
 		}
 		s, ok := stories[subject.Slug]
-		if !ok {
-			s = story{map[state.GateID][]verdict{}, map[state.GateID]bool{}, map[state.Role]int{}}
+		// A slug that is staged again is a new run's.
+		again := subject.Verb == state.VerbStaged && c.time >= s.staged
+		if !ok || again {
+			s = story{verdicts: map[state.GateID][]verdict{}, forged: map[state.GateID]bool{}, bounces: map[state.Role]int{}}
+			if again {
+				s.staged = c.time
+			}
 			stories[subject.Slug] = s
 		}
 		switch {
+		case c.time < s.staged:
 		case subject.Verb == state.VerbBounced && subject.Role != "":
 			s.bounces[subject.Role]++
 		case subject.Gate != "" && c.bot:
@@ -189,8 +204,8 @@ func (v *Viewer) copies(commits []walked) map[string]bool {
 // not, and are passed over without the grammar's cost.
 func measured(line string) (state.Subject, bool) {
 	_, message, _ := strings.Cut(line, "): ")
-	for _, start := range []string{"G", string(state.VerbBounced), string(state.VerbEdited)} {
-		if strings.HasPrefix(message, start) {
+	for _, start := range []state.Verb{"G", state.VerbBounced, state.VerbEdited, state.VerbStaged, state.VerbPaused, state.VerbResumed} {
+		if strings.HasPrefix(message, string(start)) {
 			return state.ParseSubject(line)
 		}
 	}

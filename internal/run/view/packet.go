@@ -1,20 +1,19 @@
 package view
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
-	"github.com/stile/stile/aac"
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
-	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/snapshot"
 )
 
-// Packet is all that a person needs to decide a gate.
+// Packet is all that a person needs to decide a gate. It is read in this order:
+// Decisions, Return, Doubts, Lead, Change, Reading, Plan. Requests go with the
+// Return if there is one, and else after the Doubts.
 type Packet struct {
 	Slug    string              `json:"slug"`
 	Title   string              `json:"title"`
@@ -27,57 +26,50 @@ type Packet struct {
 	Signature Signature `json:"signature,omitempty"`
 	// Digest identifies the packet. A decision that quotes it is refused once the packet differs.
 	Digest string `json:"digest"`
-	// Open says that the gate is the one to be decided. Obstacle then says why it
-	// cannot be approved yet, if it cannot.
-	Open     bool          `json:"open"`
-	Obstacle string        `json:"obstacle,omitempty"`
+	Commit string `json:"commit"` // the run's tip, from which the packet was made
+	// Open says that the gate is the one to be decided. Obstacle then says why the
+	// reader cannot approve it yet, if they cannot.
+	Open     bool   `json:"open"`
+	Obstacle string `json:"obstacle,omitempty"`
+	// Moves are what the reader can do about an open gate, approving and declining first.
+	Moves    []next.Move   `json:"moves"`
 	Findings []agc.Finding `json:"findings"` // on its files; the blocking ones first
-	// Difference is a patch from what was approved to what is there now.
-	Difference string `json:"difference,omitempty"`
 
-	Documents   []Document        `json:"documents"`
+	// Decisions are those made at this gate so far, oldest first.
+	Decisions []Decision `json:"decisions"`
+	// Return is set when the gate is back after a decision. Difference is then a
+	// patch from what was decided on to what is there now.
+	Return     *Return `json:"return,omitempty"`
+	Difference string  `json:"difference,omitempty"`
+
+	Doubts   []Doubt             `json:"doubts"`
+	Requests []snapshot.Standing `json:"requests,omitempty"` // with Change
+	LeftOut  []string            `json:"left_out,omitempty"` // changes of its jobs that were not taken
+
+	Documents []Document `json:"documents"`
+	// Lead and Reading are Documents as a person should read them: the section
+	// that is likeliest to be disagreed with, and then all the rest.
+	Lead    *Section   `json:"-"`
+	Reading []Document `json:"-"`
+	// Files are those of the run's folder that the gate binds, and Pinned those
+	// of the repository. [Viewer.File] reads both.
+	Files       []string          `json:"files"`
+	Pinned      []string          `json:"pinned,omitempty"`
 	Definitions map[string]string `json:"definitions"`
-	LeftOut     []string          `json:"left_out,omitempty"` // changes of its jobs that were not taken
 
-	Plan   *Plan   `json:"plan,omitempty"`   // at G1
-	Change *Change `json:"change,omitempty"` // at G2
+	Plan   *Plan   `json:"plan,omitempty"`   // where the gate binds the work items
+	Change *Change `json:"change,omitempty"` // where it binds the code
 }
 
-// Plan is the heart of G1's packet.
-type Plan struct {
-	Tasks        []WorkItem    `json:"tasks"`
-	Requirements []Requirement `json:"requirements"`
-	// Commands are all that will run, but for the judges' probes.
-	Commands []Command `json:"commands"`
-	// Judged lists the criteria that no command decides.
-	Judged []string `json:"judged"`
-}
+// plans reports whether a stage's gate binds the work items and their checks.
+func plans(stage state.Stage) bool { return slices.Contains(stage.Packet, state.WorkItems) }
 
-// WorkItem is a task as it is planned.
-type WorkItem struct {
-	ID        string   `json:"id"`
-	Title     string   `json:"title"`
-	Surface   []string `json:"surface"`
-	DependsOn []string `json:"depends_on"`
-}
+// builds reports whether a stage's gate binds the code.
+func builds(stage state.Stage) bool { return slices.Contains(stage.Packet, state.Reviews) }
 
-// Requirement is a requirement and the tasks that the plan gives it to.
-type Requirement struct {
-	ID    string   `json:"id"`
-	Name  string   `json:"name"`
-	Tasks []string `json:"tasks"`
-}
-
-// Command is a command that G1 seals.
-type Command struct {
-	For  string   `json:"for"` // a criterion, or "setup"
-	Run  string   `json:"run"`
-	Pins []string `json:"pins,omitempty"`
-}
-
-// Packet returns a gate's packet.
+// Packet returns a gate's packet, for whoever git knows.
 func (v *Viewer) Packet(ctx context.Context, s *snapshot.Snapshot, id state.GateID) (*Packet, error) {
-	gate := s.Gate(id)
+	gate, stage := s.Gate(id), s.State.Profile.Stage(id)
 	if gate == nil {
 		return nil, fault.Usagef("%s is a %s run, which has no %s", s.Run.Slug, s.State.Profile, id)
 	}
@@ -86,33 +78,57 @@ func (v *Viewer) Packet(ctx context.Context, s *snapshot.Snapshot, id state.Gate
 		return nil, err
 	}
 	p := &Packet{
-		Slug: s.Run.Slug, Title: s.Title(), Gate: id, Subject: s.State.Profile.Stage(id).Subject, Status: gate.Status, Why: gate.Why,
-		By: s.State.Gates[id].By, Digest: parts.Digest(), Findings: findings(s, id), Definitions: Definitions(s), Documents: documents(s, id),
-		Open:    gate == s.Frontier() && gate.Status != snapshot.Declined && s.State.Phase != state.PhaseClosed && !s.State.Staged(),
-		LeftOut: v.leftOut(s, id),
+		Slug: s.Run.Slug, Title: s.Title(), Gate: id, Subject: stage.Subject, Status: gate.Status, Why: gate.Why,
+		By: s.State.Gates[id].By, Digest: parts.Digest(), Commit: s.Run.Commit, Open: next.OnTable(s, id), Moves: []next.Move{},
+		Findings: findings(s, id), Decisions: decisionsAt(s, id), LeftOut: v.leftOut(s, stage),
+		Documents: documents(s, id), Files: append([]string{}, s.PacketFiles(id)...), Definitions: Definitions(s),
 	}
 	if gate.Decision != nil {
 		p.Signature = SignatureOf(gate.Decision)
 	}
 	if p.Open {
-		if p.Obstacle = cmp.Or(next.Unready(s, id), next.Outstanding(s, id)); p.Obstacle == "" && len(s.OpenEscalations()) > 0 {
-			p.Obstacle = "an escalation must be resolved first"
-		}
+		p.Moves = v.gateMoves(ctx, s, id)
+		p.Obstacle = p.Moves[0].Obstacle
 	}
-	if p.Difference, err = v.difference(ctx, s, gate); err != nil {
+	if p.Return, p.Difference, err = v.returning(ctx, s, gate); err != nil {
 		return nil, err
 	}
-	switch id {
-	case state.G1:
+	switch {
+	case plans(stage):
 		standing := v.loader.Offered()
 		if gate.Status == snapshot.Approved {
 			standing = s.Sealed
 		}
-		p.Plan = plan(s, standing)
-	case state.G2:
-		p.Change, err = v.change(ctx, s)
+		p.Plan, p.Pinned = plan(s, standing), s.Sources.File.Pinned()
+	case builds(stage):
+		p.Requests = v.loader.Standings(s)
+		if p.Change, err = v.change(ctx, s, p.Requests); err != nil {
+			return nil, err
+		}
 	}
-	return p, err
+	p.Doubts = v.doubts(ctx, s, stage, p)
+	p.Lead, p.Reading = arrange(p)
+	return p, nil
+}
+
+// gateMoves returns approving and declining, and then the other moves of the
+// gate's inbox item, if it has one.
+func (v *Viewer) gateMoves(ctx context.Context, s *snapshot.Snapshot, id state.GateID) []next.Move {
+	policy := v.policy(ctx)
+	moves := []next.Move{{Action: next.MoveApprove, Gate: id}, {Action: next.MoveDecline, Gate: id}}
+	for i, move := range moves {
+		if err := next.Obstacle(s, policy.Person, move); err != nil {
+			moves[i].Obstacle = err.Error()
+		}
+	}
+	for _, item := range next.Derive(s, policy).Items {
+		for _, move := range item.Moves {
+			if item.Gate == id && move.Action != next.MoveApprove && move.Action != next.MoveDecline {
+				moves = append(moves, move)
+			}
+		}
+	}
+	return moves
 }
 
 func findings(s *snapshot.Snapshot, id state.GateID) []agc.Finding {
@@ -123,85 +139,14 @@ func findings(s *snapshot.Snapshot, id state.GateID) []agc.Finding {
 	return list
 }
 
-func documents(s *snapshot.Snapshot, id state.GateID) []Document {
-	list, docs := []Document{}, s.Docs
-	if docs.Brief != nil && slices.Contains(s.PacketFiles(id), snapshot.BriefFile) {
-		list = append(list, document(s, docs.Brief.Document))
-	}
-	switch {
-	case id == state.G0 && docs.Spec != nil:
-		list = append(list, document(s, docs.Spec.Document))
-	case id == state.G1 && docs.Plan != nil:
-		list = append(list, document(s, docs.Plan.Document))
-	case id == state.G2 && docs.Verification != nil:
-		list = append(list, document(s, docs.Verification.Document))
-	case id == state.G3 && docs.Release != nil:
-		list = append(list, document(s, docs.Release.Document))
-	}
-	return list
-}
-
-// leftOut gathers what was not taken from the jobs behind a gate.
-func (v *Viewer) leftOut(s *snapshot.Snapshot, id state.GateID) []string {
+// leftOut gathers what was not taken from the jobs of a stage.
+func (v *Viewer) leftOut(s *snapshot.Snapshot, stage state.Stage) []string {
 	var paths []string
 	for _, entry := range s.State.Budget.Ledger {
-		if entry.Job != "" && entry.Role.Stage().Gate == id && entry.Outcome != state.OutcomeConflict {
+		if entry.Job != "" && stage.Has(entry.Role) && entry.Outcome != state.OutcomeConflict {
 			paths = append(paths, v.loader.Note(s, entry.Job).LeftOut...)
 		}
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
-}
-
-// criteria returns those of the whole run's contract, if it can be compiled.
-func criteria(s *snapshot.Snapshot) []aac.Criterion {
-	if whole := s.Units[acceptance.RunUnit]; whole != nil && whole.Contract != nil {
-		return whole.Contract.Criteria
-	}
-	return nil
-}
-
-// WorkItems returns a run's tasks as they are planned.
-func WorkItems(s *snapshot.Snapshot) []WorkItem {
-	list := []WorkItem{}
-	for _, item := range s.Docs.Items {
-		list = append(list, WorkItem{item.ID, item.Title, append([]string{}, item.Surface...), append([]string{}, item.DependsOn...)})
-	}
-	return list
-}
-
-func plan(s *snapshot.Snapshot, standing snapshot.Commands) *Plan {
-	p := &Plan{Tasks: WorkItems(s), Requirements: []Requirement{}, Commands: []Command{}, Judged: []string{}}
-	if s.Docs.Spec != nil && s.Docs.Plan != nil {
-		for _, r := range s.Docs.Spec.Requirements {
-			mapped := Requirement{r.ID, r.Name, []string{}}
-			for _, row := range s.Docs.Plan.Mapping {
-				if slices.Contains(row.Requirements, r.ID) {
-					mapped.Tasks = append(mapped.Tasks, row.Tasks...)
-				}
-			}
-			p.Requirements = append(p.Requirements, mapped)
-		}
-	}
-	if standing.Setup != "" {
-		p.Commands = append(p.Commands, Command{For: "setup", Run: standing.Setup})
-	}
-	for _, c := range criteria(s) {
-		if c.ID == acceptance.Regression {
-			continue
-		}
-		before := len(p.Commands)
-		for _, check := range c.Checks {
-			if check.Run != "" {
-				p.Commands = append(p.Commands, Command{For: c.ID, Run: check.Run, Pins: s.Sources.File.PinnedBy(c.ID)})
-			}
-		}
-		if len(p.Commands) == before {
-			p.Judged = append(p.Judged, c.ID)
-		}
-	}
-	if standing.Test != "" {
-		p.Commands = append(p.Commands, Command{For: acceptance.Regression, Run: standing.Test})
-	}
-	return p
 }

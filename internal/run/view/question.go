@@ -1,6 +1,8 @@
 package view
 
 import (
+	"slices"
+
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/acceptance"
@@ -20,8 +22,17 @@ type Question struct {
 	// Extension says that it needs an answer, and Budget that it needs a higher limit.
 	Extension bool `json:"extension"`
 	Budget    bool `json:"budget"`
-	// Finding is the review's finding behind it, whose remedy lists the choices.
+	// Finding is the review's finding behind it. Its remedy lists the choices,
+	// and its check is the judge's probe.
 	Finding *agc.Finding `json:"finding,omitempty"`
+	// Criterion is the one that the finding is about, if any.
+	Criterion *Criterion `json:"criterion,omitempty"`
+	// Restates is the statement that the note of a narrow replaces, to be offered
+	// for editing. If it is "", the note becomes an item of Out of scope.
+	Restates string `json:"restates,omitempty"`
+	// Disputed are the findings that still block the task, when the question is
+	// what to do about them.
+	Disputed []agc.Finding `json:"disputed,omitempty"`
 }
 
 // Questions returns a run's open escalations.
@@ -29,15 +40,42 @@ func Questions(s *snapshot.Snapshot) []Question {
 	questions := []Question{}
 	for _, i := range s.OpenEscalations() {
 		e := s.State.Escalations[i]
-		q := Question{s.Run.Slug, i, e.Rule, e.Role, e.Task, e.Artifact, e.Reason, e.Rule == acceptance.RuleExtension, next.IsBudget(e), nil}
-		if unit := s.Units[e.Task]; unit != nil {
-			for _, ask := range unit.Chain.Asks() {
-				if ask.Finding.ID == e.Finding {
-					q.Finding = &ask.Finding
-				}
-			}
+		q := Question{
+			Slug: s.Run.Slug, Index: i, Rule: e.Rule, Role: e.Role, Task: e.Task, File: e.Artifact, Reason: e.Reason,
+			Extension: e.Rule == acceptance.RuleExtension, Budget: next.IsBudget(e), Finding: raised(s, e),
+		}
+		if q.Finding != nil {
+			q.explain(s)
 		}
 		questions = append(questions, q)
 	}
 	return questions
+}
+
+func (q *Question) explain(s *snapshot.Snapshot) {
+	unit := s.Units[q.Task]
+	for _, c := range criteria(s) {
+		if q.Extension && c.Class == q.Finding.Class || q.Rule == acceptance.RuleRecurrence && c.ID == q.Finding.Location {
+			q.Criterion = new(describe(s, c))
+		}
+	}
+	if !q.Extension {
+		q.Disputed = unit.Chain.ForBuilder(unit.Contract)
+	} else if q.Criterion != nil && q.Criterion.ID != acceptance.Regression {
+		q.Restates = q.Criterion.Statement
+	}
+}
+
+// raised returns the finding of a review round that an escalation is about, or nil.
+func raised(s *snapshot.Snapshot, e state.Escalation) *agc.Finding {
+	unit := s.Units[e.Task]
+	if unit == nil || e.Finding == "" {
+		return nil
+	}
+	for _, round := range slices.Backward(unit.Chain.Rounds) {
+		if at := slices.IndexFunc(round.Findings, func(f agc.Finding) bool { return f.ID == e.Finding }); at >= 0 {
+			return &round.Findings[at]
+		}
+	}
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
@@ -37,6 +38,7 @@ type Run struct {
 	LimitUSD        *float64                             `json:"limit_usd"`
 	Problem         *string                              `json:"problem"`
 
+	Title     string `json:"title"` // what it is about, in its brief's words
 	Branch    string `json:"branch"`
 	Owner     string `json:"owner,omitempty"`
 	Base      string `json:"base,omitempty"`
@@ -68,7 +70,7 @@ func (v *Viewer) Runs(ctx context.Context) ([]Run, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var opening sync.WaitGroup
-	opening.Go(func() { c.open(v.store) })
+	opening.Go(func() { c.open(v.store, v.Me(ctx).Person.Name) })
 	places, err := v.store.List(ctx)
 	if opening.Wait(); err != nil {
 		return nil, err
@@ -114,26 +116,32 @@ func (v *Viewer) Runs(ctx context.Context) ([]Run, error) {
 func (v *Viewer) loadRow(ctx context.Context, place record.Run, bases *bases) (*row, error) {
 	r := &row{Commit: place.Commit, OnDefault: place.Landed}
 	s, err := v.loader.Skim(ctx, place)
+	// An extension's owner is in the chains, which a skim leaves out.
+	if err == nil && s.Problem == "" && slices.ContainsFunc(s.OpenEscalations(), func(i int) bool { return s.State.Escalations[i].Rule == acceptance.RuleExtension }) {
+		s, err = v.loader.Load(ctx, place)
+	}
 	switch {
 	case errors.Is(err, snapshot.ErrNoState): // a sweep, which counts towards the day's limit
 		r.Today = next.LastDay(v.store.Ledger(place))
 	case err != nil:
 		return nil, err
 	default:
-		r.fill(ctx, s, v.Step(s), bases)
+		v.fill(ctx, r, s, bases)
 	}
 	return r, nil
 }
 
-// Step returns what the engine would do next on a run.
-func (v *Viewer) Step(s *snapshot.Snapshot) next.Step {
-	return next.Derive(s, next.PolicyOf(v.store.Manifest))
+// policy is the manifest's, with the reader as the person who would make a move.
+func (v *Viewer) policy(ctx context.Context) next.Policy {
+	policy := next.PolicyOf(v.store.Manifest)
+	policy.Person = v.Me(ctx).Person.Name
+	return policy
 }
 
 // Summary returns one run at a glance.
 func (v *Viewer) Summary(ctx context.Context, s *snapshot.Snapshot) Run {
 	r, bases := &row{Commit: s.Run.Commit}, &bases{store: v.store}
-	r.fill(ctx, s, v.Step(s), bases)
+	v.fill(ctx, r, s, bases)
 	measureLag(ctx, []*row{r}, bases)
 	r.Run.Items = r.Items
 	return *r.Run

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/stile/stile/internal/format/artifact"
@@ -29,4 +30,14 @@ func (v *Viewer) Titles(ctx context.Context, slugs []string) (map[string]string,
 		}
 	}
 	return titles, nil
+}
+
+// title returns what a run is about, or else its slug. It reads the brief if
+// the snapshot has not.
+func (v *Viewer) title(s *snapshot.Snapshot) string {
+	if s.Docs != nil {
+		return s.Title()
+	}
+	raw, _ := v.loader.Read(s, snapshot.BriefFile) // a brief that cannot be read has no title
+	return cmp.Or(artifact.ParseBrief(raw[snapshot.BriefFile]).Title, s.Run.Slug)
 }

@@ -4,6 +4,7 @@ package view
 
 import (
 	"context"
+	"sync"
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/run/record"
@@ -15,6 +16,9 @@ type Viewer struct {
 	store  *record.Store
 	loader *snapshot.Loader
 	cache  *cache
+
+	identify sync.Once
+	me       Audience
 }
 
 // New returns a viewer of a store.

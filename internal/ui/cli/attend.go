@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,156 +25,240 @@ type attendant struct {
 	ask terminal.Asker
 }
 
-// errQuit is the person's choice to decide later.
-var errQuit = errors.New("quit")
+// interview is an attendant's work on one item.
+type interview struct {
+	*attendant
+	store *record.Store
+	desk  *decision.Desk
+	s     *snapshot.Snapshot
+}
+
+var (
+	// errQuit is the person's choice to decide later.
+	errQuit = errors.New("quit")
+	// errCancelled is their choice to go back to the menu.
+	errCancelled = errors.New("cancelled")
+)
 
 // attend reports whether the run may have moved. A refused decision counts, so
 // that the person is shown the run as it now is.
 func (t *attendant) attend(ctx context.Context, store *record.Store, s *snapshot.Snapshot, item view.Item) (bool, error) {
 	desk, err := decision.Open(ctx, store)
-	switch {
-	case err != nil:
+	if err != nil {
 		return false, err
-	case item.Index != nil:
-		err = t.answer(ctx, desk, s, *item.Index)
-	case item.Gate != nil && item.Kind != next.KindPaused && !strings.HasPrefix(item.Next, "stile run"):
-		err = t.gate(ctx, store, desk, s, *item.Gate)
+	}
+	defer t.ask.Title(item.Slug, item.Summary)()
+	switch in, first := (interview{t, store, desk, s}), item.Moves[0].Action; {
+	case first == next.MoveResolve:
+		err = in.answer(ctx, item)
+	case item.Gate != nil && item.Kind != next.KindPaused && first != next.MoveRun:
+		err = in.gate(ctx, *item.Gate)
 	case item.Kind == next.KindStaged:
-		t.ask.Say("%s is staged, and not started.", s.Run.Slug)
-		if _, err = t.key("[a]rm"); err == nil {
-			_, err = desk.Arm(ctx, s.Run.Slug, "")
-		}
+		err = in.staged(ctx, item)
 	default:
 		return false, nil
 	}
 	switch {
 	case errors.Is(err, errQuit):
 		return false, nil
+	case errors.Is(err, errCancelled):
+		return true, nil
 	case err != nil && fault.KindOf(err) != fault.Internal:
 		t.ask.Say("stile: %v", err)
-		if _, err := t.key("[l]ook again"); err != nil {
-			return false, nil //nolint:nilerr // the person has quit
-		}
-		return true, nil
+		key, err := t.ask.Key("[l]ook again")
+		return err == nil && key != terminal.Quit, err
 	}
 	return err == nil, err
 }
 
-func (t *attendant) key(choices ...string) (byte, error) {
-	key, err := t.ask.Key(choices...)
-	if err == nil && key == terminal.Quit {
-		err = errQuit
+func (in interview) staged(ctx context.Context, item view.Item) error {
+	show := func(p terminal.Printer) {
+		p.Say("%s is staged, and not started.", item.Slug)
+		if why := item.Moves[len(item.Moves)-1].Obstacle; why != "" {
+			p.Say("%s", why)
+		}
 	}
-	return key, err
+	move, err := in.ask.Choose(show, item.Moves)
+	switch {
+	case err != nil || move.Action == "":
+		return cmp.Or(err, errQuit)
+	case move.Action == next.MoveEdit:
+		return in.edit(ctx, in.s.PacketFiles(in.s.Gates[0].ID))
+	}
+	_, err = in.desk.Arm(ctx, item.Slug, "")
+	return err
 }
 
-func (t *attendant) gate(ctx context.Context, store *record.Store, desk *decision.Desk, s *snapshot.Snapshot, gate state.GateID) error {
-	viewer, slug := view.New(store), s.Run.Slug
-	packet, err := viewer.Packet(ctx, s, gate)
+func (in interview) gate(ctx context.Context, gate state.GateID) error {
+	viewer, slug := view.New(in.store), in.s.Run.Slug
+	packet, err := viewer.Packet(ctx, in.s, gate)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(t.Err)
-	printer(t.Err).Packet(packet)
-	choices := []string{"[a]pprove", "[d]ecline", "[e]dit", "di[f]f"}
-	if packet.Obstacle != "" {
-		choices = choices[1:]
+	if !packet.Open {
+		return errQuit
 	}
-	// A run that has stopped at a gate it had passed goes back only when asked to.
-	if packet.Status == snapshot.Untrusted || s.WorkPhase().Before(s.State.Phase) {
-		choices = append(choices, "back to [w]ork")
-	}
+	fmt.Fprintln(in.Err)
+	show := func(p terminal.Printer) { p.Packet(packet) }
 	for {
-		key, err := t.key(choices...)
-		switch {
-		case err != nil:
-			return err
-		case key == 'a':
-			_, err = desk.Approve(ctx, decision.Approval{Slug: slug, Gate: gate, Packet: packet.Digest})
-			return err
-		case key == 'w':
-			_, err = desk.Resume(ctx, decision.Resumption{Slug: slug})
-			return err
-		case key == 'e':
-			return t.edit(ctx, store, desk, s, gate)
-		case key == 'f':
-			if err := printDiff(ctx, t.ask.Printer, viewer, s, packet); err != nil {
+		move, err := in.ask.Choose(show, packet.Moves, terminal.Diff, terminal.Unfold)
+		show = func(terminal.Printer) {}
+		switch move.Action {
+		case "":
+			return cmp.Or(err, errQuit)
+		case next.MoveApprove:
+			_, err = in.desk.Approve(ctx, decision.Approval{Slug: slug, Gate: gate, Packet: packet.Digest})
+		case next.MoveDecline:
+			err = in.decline(ctx, packet)
+		case next.MoveResume:
+			_, err = in.desk.Resume(ctx, decision.Resumption{Slug: slug})
+		case next.MoveEdit:
+			if packet.Change != nil {
+				in.ask.Hint("To change the code by hand:", next.Move{Action: next.MoveCheckout}.Command(slug))
+			}
+			err = in.edit(ctx, packet.Files)
+		case terminal.Unfold:
+			show = func(p terminal.Printer) { p.Unfolded(packet) }
+			continue
+		case terminal.Diff:
+			var whole strings.Builder
+			if err := viewer.Diff(ctx, in.s, &whole); err != nil {
 				return err
 			}
+			show = func(p terminal.Printer) { p.Diff(slug, whole.String()) }
 			continue
 		}
-		if reason, err := t.ask.Line("What must change? (Enter alone cancels)"); err != nil {
-			return err
-		} else if reason != "" {
-			_, err = desk.Decline(ctx, decision.Refusal{Slug: slug, Gate: gate, Reason: reason, Packet: packet.Digest})
+		if !errors.Is(err, errCancelled) {
 			return err
 		}
 	}
 }
 
-func (t *attendant) edit(ctx context.Context, store *record.Store, desk *decision.Desk, s *snapshot.Snapshot, gate state.GateID) error {
-	if gate == state.G2 {
-		t.ask.Hint("To change the code by hand:", "stile checkout "+s.Run.Slug)
+func (in interview) decline(ctx context.Context, packet *view.Packet) (err error) {
+	refusal := decision.Refusal{Slug: packet.Slug, Gate: packet.Gate, Packet: packet.Digest}
+	refusal.Reason, err = in.ask.Line("What must change? (Enter alone cancels)")
+	if err != nil || refusal.Reason == "" {
+		return cmp.Or(err, errCancelled)
 	}
-	files, choice := s.PacketFiles(gate), 1
+	if packet.Change != nil && len(in.s.State.Tasks) > 1 {
+		if refusal.Tasks, err = in.route(ctx, refusal.Reason); err != nil {
+			return err
+		}
+	}
+	_, err = in.desk.Decline(ctx, refusal)
+	return err
+}
+
+// route shows which tasks a reason would go to, and returns those that the person
+// settles on. Each of them costs a job and a review.
+func (in interview) route(ctx context.Context, reason string) ([]string, error) {
+	var all []string
+	for _, task := range in.s.State.Tasks {
+		all = append(all, task.ID)
+	}
+	chosen, err := decision.Route(ctx, in.store, in.s, reason, nil)
+	if err != nil {
+		return nil, err
+	}
+	if len(chosen) == 0 {
+		chosen = all
+	}
+	for {
+		in.ask.Say("It goes to the builders of the tasks marked ✓:")
+		for i, id := range all {
+			mark := " "
+			if slices.Contains(chosen, id) {
+				mark = "✓"
+			}
+			in.ask.Say("  %s %d  %s", mark, i+1, id)
+		}
+		switch key, err := in.ask.Key("[s]end", "choose [t]asks"); {
+		case err != nil || key == terminal.Quit:
+			return nil, cmp.Or(err, errCancelled)
+		case key == 's':
+			return chosen, nil
+		}
+		if picked, err := in.pick("Which tasks? (such as 1 3)", all); err == nil {
+			chosen = picked
+		} else if !errors.Is(err, errCancelled) {
+			return nil, err
+		}
+	}
+}
+
+// pick asks for some of a numbered list, by number or by name, until all that is
+// typed is on it.
+func (in interview) pick(prompt string, list []string) ([]string, error) {
+	for {
+		typed, err := in.ask.Line(prompt)
+		if err != nil || typed == "" {
+			return nil, cmp.Or(err, errCancelled)
+		}
+		picked := strings.Fields(strings.ReplaceAll(typed, ",", " "))
+		for i, word := range picked {
+			if n, _ := strconv.Atoi(word); 1 <= n && n <= len(list) {
+				picked[i] = list[n-1]
+			}
+		}
+		if len(picked) > 0 && !slices.ContainsFunc(picked, func(word string) bool { return !slices.Contains(list, word) }) {
+			return picked, nil
+		}
+		in.ask.Say("Give numbers from 1 to %d, or Enter alone to cancel.", len(list))
+	}
+}
+
+func (in interview) edit(ctx context.Context, files []string) (err error) {
 	if len(files) > 1 {
 		for i, name := range files {
-			t.ask.Say("  %d  %s", i+1, name)
+			in.ask.Say("  %d  %s", i+1, name)
 		}
-		typed, err := t.ask.Line("Which file?")
+		if files, err = in.pick("Which file?", files); err != nil {
+			return err
+		}
+	}
+	if len(files) > 0 {
+		_, err = in.editInEditor(ctx, in.store, in.desk, in.s, files[0])
+	}
+	return err
+}
+
+func (in interview) answer(ctx context.Context, item view.Item) error {
+	questions := view.Questions(in.s)
+	q := questions[slices.IndexFunc(questions, func(q view.Question) bool { return q.Index == *item.Index })]
+	for show := func(p terminal.Printer) { p.Question(q) }; ; show = func(terminal.Printer) {} {
+		move, err := in.ask.Choose(show, item.Moves)
+		if err != nil || move.Action == "" {
+			return cmp.Or(err, errQuit)
+		}
+		note, err := in.note(q, move)
 		if err != nil {
 			return err
 		}
-		choice, _ = strconv.Atoi(typed)
-	}
-	if choice < 1 || choice > len(files) {
-		return nil
-	}
-	_, err := t.editInEditor(ctx, store, desk, s, files[choice-1])
-	return err
-}
-
-func (t *attendant) answer(ctx context.Context, desk *decision.Desk, s *snapshot.Snapshot, index int) error {
-	var q view.Question
-	for _, open := range view.Questions(s) {
-		if open.Index == index {
-			q = open
+		if note != "" {
+			_, err = in.desk.Resolve(ctx, decision.Resolution{Slug: q.Slug, Index: q.Index, Note: note, Answer: move.Answer, Disposition: move.Disposition})
+			return err
 		}
 	}
-	if q.Budget {
-		return errQuit
-	}
-	t.ask.Question(q)
-	choices := []string{"[g]o on"}
+}
+
+// note asks for the words that go with a resolution, and says what becomes of
+// them. It returns "" if the person cancels.
+func (in interview) note(q view.Question, move next.Move) (string, error) {
 	switch {
-	case q.Extension:
-		choices = []string{"[g]row", "[c]lose", "[n]arrow"}
-	case q.Task != "":
-		choices = append(choices, "back to the [b]uilder", "[r]eview again", "re-[p]lan")
+	case move.Answer == state.Narrow && q.Restates != "":
+		note, err := in.ask.Edit("Your wording: this becomes the text of "+q.Criterion.ID+". (Ctrl-U clears it, and Ctrl-C cancels)", q.Restates)
+		if note == q.Restates {
+			in.ask.Say("%s is as it was, so nothing is narrowed.", q.Criterion.ID)
+			return "", err
+		}
+		return note, err
+	case move.Answer == state.Narrow:
+		return in.ask.Line("Your wording: it is added to Out of scope. (Enter alone cancels)")
+	case move.Answer == state.Close:
+		return in.ask.Line("How should the criteria be amended? (Enter alone cancels)")
+	case move.Note == "":
+		return in.ask.Line("What must the plan change? (Enter alone cancels)")
 	}
-	key, err := t.key(choices...)
-	if err != nil {
-		return err
-	}
-	r := decision.Resolution{Slug: q.Slug, Index: index}
-	prompt, usual := "A note for the agent (optional):", "go on"
-	switch {
-	case key == 'g' && q.Extension:
-		r.Answer, usual = state.Grow, "cover this too"
-	case key == 'c':
-		r.Answer, prompt, usual = state.Close, "How should the criteria be amended?", ""
-	case key == 'n':
-		r.Answer, prompt, usual = state.Narrow, "Your wording:", ""
-	case key == 'b':
-		r.Disposition = state.ReturnToImplement
-	case key == 'r':
-		r.Disposition = state.ReReview
-	case key == 'p':
-		r.Disposition, prompt, usual = state.RePlan, "What must the plan change?", ""
-	}
-	note, err := t.ask.Line(prompt)
-	if r.Note = cmp.Or(note, usual); err == nil && r.Note != "" {
-		_, err = desk.Resolve(ctx, r)
-	}
-	return err
+	note, err := in.ask.Line("A note for the agent (optional):")
+	return cmp.Or(note, move.Note), err
 }

@@ -18,13 +18,14 @@ import (
 )
 
 func (a *app) showCommand() *cobra.Command {
-	var diff, summary, asJSON, raw bool
+	var diff, summary, asJSON, raw, all bool
 	cmd := &cobra.Command{
 		Use:   "show SLUG [FILE | GATE]",
 		Short: "Show a run, one of its files, a gate's packet or its diff",
 		Long: `Show where a run stands. Given a file of its folder, print that, with a footnote
 for each requirement, criterion and decision that it cites. Given a gate, print
-the packet that the gate decides.`,
+the packet that the gate decides, with what is doubtful first. On a terminal a
+long packet is shown a screen at a time.`,
 		Example: `  stile show slugify
   stile show slugify G1
   stile show slugify spec.md
@@ -41,6 +42,8 @@ the packet that the gate decides.`,
 			switch file := what != "" && notGate != nil; {
 			case summary && what != "":
 				return fault.Usagef("--summary is of the whole run; leave out %s", what)
+			case all && (file || what == ""):
+				return fault.Usagef("--all unfolds a gate's packet; name the gate, as in: stile show %s %s --all", args[0], state.Full.Gates()[0])
 			case file && diff:
 				return fault.Usagef("--diff is of the run or of a gate, not of a file; leave out %s", what)
 			case file:
@@ -65,28 +68,42 @@ the packet that the gate decides.`,
 				return err
 			case packet != nil && asJSON:
 				return writeJSON(a.Out, packet)
+			case all:
+				return a.page(func(p terminal.Printer) { p.Unfolded(packet) })
 			case packet != nil:
-				printer(a.Out).Packet(packet)
+				return a.page(func(p terminal.Printer) { p.Packet(packet) })
 			case asJSON:
 				return writeJSON(a.Out, viewer.Summary(ctx, s))
 			default:
-				a.showRun(viewer.Summary(ctx, s), s, engine.Alive(store.Repo))
+				a.showRun(viewer.Detail(ctx, s), s, engine.Alive(store.Repo))
 			}
 			return nil
 		}),
 	}
-	cmd.Flags().BoolVar(&diff, "diff", false, "print the run's changes; with a stale gate, what made it stale")
+	cmd.Flags().BoolVar(&diff, "diff", false, "print the run's changes; with a gate that is back, what has changed since you decided it")
+	cmd.Flags().BoolVar(&all, "all", false, "print a gate's packet with nothing folded")
 	cmd.Flags().BoolVar(&summary, "summary", false, "print the body of the run's pull request, as Markdown")
 	cmd.Flags().BoolVar(&raw, "raw", false, "print a file without footnotes")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.MarkFlagsMutuallyExclusive("diff", "summary", "raw", "json")
+	cmd.MarkFlagsMutuallyExclusive("diff", "summary", "raw", "json", "all")
 	return cmd
 }
 
-func (a *app) showRun(run view.Run, s *snapshot.Snapshot, alive bool) {
+// page prints to standard output, a screen at a time if a person reads along.
+func (a *app) page(show func(terminal.Printer)) error {
+	asker, ok := a.asker()
+	if !ok || !isTerminal(a.Out) {
+		return buffered(a.Out, show)
+	}
+	asker.Printer = printer(a.Out)
+	_, err := asker.Page(show)
+	return err
+}
+
+func (a *app) showRun(run *view.Detail, s *snapshot.Snapshot, alive bool) {
 	out := printer(a.Out)
-	out.Run(run, s, alive)
-	for _, question := range view.Questions(s) {
+	out.Run(run.Run, s, run.Requests, alive)
+	for _, question := range run.Questions {
 		out.Question(question)
 	}
 	if len(run.Items) > 0 {
@@ -120,16 +137,18 @@ func (a *app) showFile(ctx context.Context, viewer *view.Viewer, slug, name stri
 	return nil
 }
 
-// printDiff prints what made a packet stale, or else the run's own changes.
+// printDiff prints what has changed since a gate was decided, or else the run's own changes.
 func printDiff(ctx context.Context, p terminal.Printer, viewer *view.Viewer, s *snapshot.Snapshot, packet *view.Packet) error {
 	if packet != nil && packet.Difference != "" {
 		p.Patch(packet.Difference)
 		return nil
 	}
 	var patch strings.Builder
-	err := viewer.Diff(ctx, s, &patch)
-	if p.Patch(patch.String()); err == nil && patch.Len() == 0 && isTerminal(p.W) {
-		p.Say("%s has changed no code yet.", s.Run.Slug)
+	if err := viewer.Diff(ctx, s, &patch); err != nil {
+		return err
 	}
-	return err
+	if patch.Len() > 0 || isTerminal(p.W) {
+		p.Diff(s.Run.Slug, patch.String())
+	}
+	return nil
 }

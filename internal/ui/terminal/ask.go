@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/stile/stile/internal/format/report"
 )
 
 // Quit is the key that every question accepts. Ctrl-C, Ctrl-D and a closed
@@ -24,19 +27,25 @@ type Asker struct {
 // chosen. What was typed before the question counts for nothing, so that no
 // gate is decided by a keystroke meant for the one before.
 func (a Asker) Key(choices ...string) (byte, error) {
-	choices = append(choices, "[q]uit")
+	fmt.Fprintln(a.W)
+	key, err := a.prompt("", choices)
+	fmt.Fprintf(a.W, "%c\n", key)
+	return key, err
+}
+
+// prompt prints choices after a remark, and leaves the cursor there when one is chosen.
+func (a Asker) prompt(remark string, choices []string) (byte, error) {
+	choices = append(slices.Clip(choices), "[q]uit")
 	restore, err := term.MakeRaw(int(a.In.Fd()))
 	if err != nil {
 		return 0, err
 	}
 	discardInput(a.In)
-	fmt.Fprint(a.W, "\r\n"+a.paint(bold, strings.Join(choices, "  "))+" ")
+	fmt.Fprint(a.W, a.paint(yellow, remark)+a.paint(bold, strings.Join(choices, "  "))+" ")
 	key, err := readKey(a.In, choices)
 	// So does the rest of a word that was typed out.
 	discardInput(a.In)
-	err = errors.Join(err, term.Restore(int(a.In.Fd()), restore))
-	fmt.Fprintf(a.W, "%c\n", key)
-	return key, err
+	return key, errors.Join(err, term.Restore(int(a.In.Fd()), restore))
 }
 
 // readKey waits for one of the choices. An arrow key ends in a letter, and a
@@ -53,17 +62,23 @@ func readKey(in io.Reader, choices []string) (byte, error) {
 			return Quit, err
 		}
 		// A slow line can deliver a key's sequence in pieces.
-		if unfinished = ""; strings.HasPrefix(typed, escape) && (typed == escape+"o" || strings.Trim(typed, escape+"[0123456789;") == "") {
+		unfinished = ""
+		if strings.HasPrefix(typed, escape) && (typed == escape+"o" || strings.Trim(typed, escape+"[0123456789;") == "") {
 			unfinished = typed
 		}
 		for _, choice := range choices {
-			key := choice[strings.IndexByte(choice, '[')+1]
+			if choice == more && string(buffer[:n]) == " " {
+				return moreKey, nil
+			}
+			key := keyOf(choice)
 			if typed == string(key) || typed == strings.NewReplacer("[", "", "]", "").Replace(choice) {
 				return key, nil
 			}
 		}
 	}
 }
+
+func keyOf(choice string) byte { return choice[strings.IndexByte(choice, '[')+1] }
 
 // Line asks for a line of text.
 func (a Asker) Line(prompt string) (string, error) {
@@ -77,4 +92,28 @@ func (a Asker) Line(prompt string) (string, error) {
 			return "", err
 		}
 	}
+}
+
+// Edit asks for a line of text, which starts as the text given. Ctrl-C cancels,
+// and gives "".
+func (a Asker) Edit(prompt, text string) (string, error) {
+	a.line(cell{prompt, bold})
+	restore, err := term.MakeRaw(int(a.In.Fd()))
+	if err != nil {
+		return "", err
+	}
+	// The editor has no way to be given a text but to have it typed.
+	editor := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{io.MultiReader(strings.NewReader(report.Line(text)), a.In), a.W}, "> ")
+	if width, height, err := term.GetSize(int(a.In.Fd())); err == nil && width > 0 {
+		_ = editor.SetSize(width, height) // it only redraws, and there is nothing to draw yet
+	}
+	line, err := editor.ReadLine()
+	if errors.Is(err, io.EOF) {
+		line, err = "", nil
+		fmt.Fprint(a.W, "\r\n")
+	}
+	return strings.TrimSpace(line), errors.Join(err, term.Restore(int(a.In.Fd()), restore))
 }

@@ -2,81 +2,158 @@ package terminal
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/format/artifact"
-	"github.com/stile/stile/internal/run/acceptance"
+	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/view"
+	"github.com/stile/stile/internal/text/words"
 )
 
-// change prints the heart of G2's packet: criteria, review and files.
-func (p Printer) change(slug string, change *view.Change) {
-	p.heading("Criteria")
+// change prints the criteria, the reviews and the files of a change.
+func (s sheet) change(change *view.Change) {
+	s.criteria(change)
+	s.reviews(change)
+	s.files(change.Files)
+	// A difference that is above is the one to read.
+	if change.Patch != "" && (s.packet.Difference == "" || s.unfolded) {
+		fmt.Fprintln(s.W)
+		s.Patch(change.Patch)
+	}
+}
+
+// criteria prints the weak ones in full, and folds the others if they are many.
+func (s sheet) criteria(change *view.Change) {
+	const few = 4
+	s.heading("Criteria")
+	shown, folded := change.Weak, change.Sound
+	if s.unfolded || len(folded) <= few {
+		shown, folded = slices.Concat(shown, folded), nil
+	}
 	var rows [][]cell
-	for _, c := range change.Criteria {
-		rows = append(rows, []cell{{string(c.Standing), standingStyle(c.Standing)}, {c.ID, cyan}, {text: clip(c.Statement, p.width()-28)}})
-		for _, detail := range proof(c) {
+	for _, c := range shown {
+		rows = append(rows, []cell{{string(c.Standing), wordStyle(c.Standing)}, {c.ID, cyan}, {text: withoutMarks(c.Statement)}})
+		for _, detail := range proof(c, change.Outdated) {
 			rows = append(rows, []cell{{}, {}, detail})
 		}
 	}
 	for _, probe := range change.Probes {
 		rows = append(rows, []cell{{text: "probe"}, {probe.ID, cyan}, {probe.Run + ": " + probe.Summary(), dim}})
 	}
-	p.table("  ", rows)
-	p.heading("Review")
+	s.list("  ", rows)
 	rows = nil
+	for i, c := range folded {
+		if i == 0 || folded[i-1].Standing != c.Standing {
+			rows = append(rows, []cell{{string(c.Standing), green}, {c.ID, cyan}})
+		} else {
+			rows[len(rows)-1][1].text += ", " + c.ID
+		}
+	}
+	s.list("  ", rows)
+	if change.Tested != "" {
+		s.line(cell{"  " + change.Tested, green})
+	}
+	if len(folded) > 0 {
+		s.fold("their statements and checks", string(s.packet.Gate)+" --all")
+	}
+}
+
+func (s sheet) reviews(change *view.Change) {
+	s.heading("Review")
+	var rows [][]cell
 	for _, review := range change.Reviews {
 		var verdicts []string
-		var open [][]cell
+		var findings [][]cell
 		resolved := 0
 		for _, round := range review.Rounds {
 			verdicts = append(verdicts, string(round.Verdict))
 			for _, f := range round.Findings {
-				if !f.Open {
-					resolved++
+				text := fmt.Sprintf("%s %s: %s", f.ID, f.Severity, f.Title)
+				if f.Open {
+					findings = append(findings, []cell{{}, {text, yellow}})
 					continue
 				}
-				open = append(open, []cell{{}, {clip(fmt.Sprintf("%s %s: %s", f.ID, f.Severity, f.Title), p.width()-30), yellow}})
+				// A person should see what was changed on a reviewer's word.
+				findings = append(findings, []cell{{}, {text + " (resolved)", dim}})
+				resolved++
 			}
 		}
 		summary := strings.Join(verdicts, " → ")
 		if resolved > 0 {
-			summary += fmt.Sprintf(" (%s resolved)", count(resolved, "finding"))
+			summary += fmt.Sprintf(" (%s resolved)", words.Count(resolved, "finding"))
 		}
-		rows = append(append(rows, []cell{{review.Task, cyan}, {text: summary}}), open...)
+		rows = append(append(rows, []cell{{review.Task, cyan}, verdict(summary, len(review.Unseen) > 0)}), findings...)
+		if len(review.Sections) > 0 && !s.unfolded {
+			var names []string
+			for _, section := range review.Sections {
+				names = append(names, "▸ "+section.Name)
+			}
+			rows = append(rows, []cell{{}, {fmt.Sprintf("%s (%s)", strings.Join(names, " "), review.File), dim}})
+		}
 	}
 	if change.Verdict != "" {
-		rows = append(rows, []cell{{"verifier", cyan}, {text: string(change.Verdict)}})
+		rows = append(rows, []cell{{"verifier", cyan}, verdict(string(change.Verdict), change.Outdated)})
 	}
-	p.table("  ", rows)
-	p.heading(fmt.Sprintf("%s changed", count(len(change.Files), "file")))
-	rows = nil
-	for _, f := range change.Files[:min(len(change.Files), listedFiles)] {
-		size, whose := fmt.Sprintf("+%d -%d", f.Added, f.Deleted), cell{}
+	s.list("  ", rows)
+	for _, review := range change.Reviews {
+		for _, section := range review.Sections {
+			if s.unfolded {
+				s.section(view.Section{Name: section.Name + " of " + review.Task, Body: section.Body})
+			}
+		}
+	}
+}
+
+func verdict(text string, outdated bool) cell {
+	if outdated {
+		return cell{text + ", on older code", yellow}
+	}
+	return cell{text: text}
+}
+
+// files lists a change's files. Of very many, it folds those that need no remark.
+func (s sheet) files(files []view.FileChange) {
+	const many = 25
+	var rows [][]cell
+	added, deleted := 0, 0
+	for _, f := range files {
+		added, deleted = added+f.Added, deleted+f.Deleted
+		size, remark := cell{fmt.Sprintf("+%d -%d", f.Added, f.Deleted), dim}, cell{}
+		switch {
+		case f.Link != "":
+			size = cell{"link → " + f.Link, yellow}
+		case f.Binary:
+			size.text = "binary"
+		}
 		switch {
 		case f.Pinned:
-			whose = cell{"pinned by the plan", dim}
+			remark = cell{"pinned by the plan", dim}
 		case f.Task == "":
-			whose = cell{"in no task's surface", yellow}
+			remark = cell{"in no task's surface", yellow}
 		}
-		if f.Binary {
-			size = "binary"
+		if len(rows) < many || s.unfolded || size.style == yellow || remark.style == yellow {
+			rows = append(rows, []cell{{text: f.Path}, size, remark})
 		}
-		rows = append(rows, []cell{{text: f.Path}, {size, dim}, whose})
 	}
-	if p.table("  ", rows); len(change.Files) > listedFiles {
-		p.line(cell{fmt.Sprintf("  … %d more: stile show %s --diff", len(change.Files)-listedFiles, slug), dim})
+	s.heading(fmt.Sprintf("%s changed, +%d -%d", words.Count(len(files), "file"), added, deleted))
+	s.table("  ", rows)
+	if len(rows) < len(files) {
+		s.fold(fmt.Sprint(len(files)-len(rows), " more"), string(s.packet.Gate)+" --all")
+	}
+	if len(files) > 0 && (s.packet.Change.Patch == "" || s.packet.Difference != "" && !s.unfolded) {
+		s.fold("the whole diff", "--diff")
 	}
 }
 
 // proof returns the lines that back a criterion's standing.
-func proof(c view.Proof) []cell {
+func proof(c view.Proof, outdated bool) []cell {
 	var lines []cell
 	for _, result := range c.Results {
 		line := cell{result.Run + ": " + result.Summary(), dim}
 		switch {
-		case result.Advisory && result.Status != acceptance.Passed:
-			line = cell{line.text + ", and was already red on the base", yellow}
+		case result.Excuse() != "":
+			line = cell{line.text + ", " + result.Excuse(), yellow}
 		case c.Flaky && !result.Flaky:
 			line = cell{line.text + ", but has been flaky", yellow}
 		case c.Flaky:
@@ -84,7 +161,9 @@ func proof(c view.Proof) []cell {
 		case c.PassedBefore:
 			line = cell{line.text + ", as it did before any work", yellow}
 		}
-		if lines = append(lines, line); result.Blocks() && strings.TrimSpace(result.Output) != "" {
+		line.text += "; " + result.Basis()
+		lines = append(lines, line)
+		if result.Blocks() && strings.TrimSpace(result.Output) != "" {
 			output := strings.Split(strings.TrimSpace(result.Output), "\n")
 			for _, text := range output[max(len(output)-5, 0):] {
 				lines = append(lines, cell{text: "│ " + text})
@@ -95,17 +174,21 @@ func proof(c view.Proof) []cell {
 		}
 	}
 	if c.Verified != "" && (c.Verified != artifact.Verified || len(c.Results) == 0) {
-		lines = append(lines, cell{"verifier: " + string(c.Verified), dim})
+		lines = append(lines, verdict("verifier: "+string(c.Verified), outdated))
 	}
 	return lines
 }
 
-func standingStyle(s view.Standing) style {
-	switch s {
-	case view.Failed:
+// wordStyle colours a criterion's standing, or the word on a request. Only what
+// is known to be good is green.
+func wordStyle[Word view.Standing | snapshot.Word](word Word) style {
+	switch word {
+	case Word(view.Passed), Word(view.Judged), Word(snapshot.Resolved):
+		return green
+	case Word(view.Failed), Word(snapshot.Open):
 		return red
-	case view.Unproven, view.Excused:
-		return yellow
+	case Word(snapshot.Withdrawn):
+		return dim
 	}
-	return green
+	return yellow
 }

@@ -6,25 +6,22 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/run/view"
+	"github.com/stile/stile/internal/text/words"
 )
 
 // Metrics prints a table of the gates and one of the roles.
 func (p Printer) Metrics(m view.Metrics) {
-	p.Say("%s, %s in all", count(m.Runs, "run"), Money(m.CostUSD, false))
+	p.Say("%s, %s in all", words.Count(m.Runs, "run"), view.Money(m.CostUSD, false))
 	fmt.Fprintln(p.W)
 	rows := [][]cell{cells(dim, "GATE", "DECISIONS", "APPROVED", "CONFIRMED", "LIGHT", "HEAVY", "UNRECORDED", "MEDIAN WAIT")}
 	var flagged []string
 	for _, g := range m.Gates {
-		rate, wait := "-", "-"
-		if g.ApprovalRate != nil {
-			// Rounded down, so that 100% means that nothing was declined.
-			rate = fmt.Sprintf("%d%%", 100*g.Approvals/g.Decisions)
-		}
+		wait := "-"
 		if g.LatencySeconds != nil {
-			wait = waited(*g.LatencySeconds)
+			wait = view.Wait(*g.LatencySeconds)
 		}
 		b := g.Burden
-		row := cells(plain, string(g.Gate), strconv.Itoa(g.Decisions), rate, strconv.Itoa(b.Confirmation),
+		row := cells(plain, string(g.Gate), strconv.Itoa(g.Decisions), view.Percent(g.Approvals, g.Decisions), strconv.Itoa(b.Confirmation),
 			strconv.Itoa(b.LightCorrection), strconv.Itoa(b.HeavyCorrection), strconv.Itoa(b.Unrecorded), wait)
 		if g.OverTriggering {
 			row, flagged = append(row, cell{"over-triggering", yellow}), append(flagged, string(g.Gate))
@@ -42,18 +39,27 @@ func (p Printer) Metrics(m view.Metrics) {
 }
 
 func (p Printer) roleMetrics(m view.Metrics) {
-	rows := [][]cell{cells(dim, "ROLE", "JOBS", "FAILED", "BOUNCES", "MEAN ROUNDS", "COST")}
+	rows := [][]cell{cells(dim, "ROLE", "JOBS", "FAILED", "BOUNCES", "MEAN ROUNDS", "COST", "FIRST TRY")}
 	for _, r := range m.Roles {
 		rows = append(rows, cells(plain, string(r.Role), strconv.Itoa(r.Jobs), strconv.Itoa(r.Failed), strconv.Itoa(r.Bounces),
-			fmt.Sprintf("%.1f", float64(r.Rounds)/float64(max(r.Units, 1))), Money(r.CostUSD, r.Estimated)))
+			fmt.Sprintf("%.1f", float64(r.Rounds)/float64(max(r.Units, 1))), view.Money(r.CostUSD, r.Estimated), view.Percent(r.FirstTries, r.Tried)))
 	}
 	if len(m.Roles) > 0 {
 		fmt.Fprintln(p.W)
 		p.table("", rows)
 	}
+	if len(m.Repeats) > 0 {
+		fmt.Fprintln(p.W)
+		rows = [][]cell{cells(dim, "REPEATED FOR", "JOBS", "COST", "OF ALL SPEND")}
+		for _, r := range m.Repeats {
+			rows = append(rows, cells(plain, r.Cause, strconv.Itoa(r.Jobs), view.Money(r.CostUSD, false), r.Percent()))
+		}
+		p.table("", rows)
+		p.Say("Repeats took %s of the spend.", m.RepeatPercent())
+	}
 	var reviews []string
 	for _, r := range m.Reviews {
-		reviews = append(reviews, count(r.Tasks, "task")+" took "+count(r.Rounds, "round"))
+		reviews = append(reviews, words.Count(r.Tasks, "task")+" took "+words.Count(r.Rounds, "round"))
 	}
 	if len(reviews) > 0 {
 		fmt.Fprintln(p.W)
@@ -67,18 +73,4 @@ func cells(s style, texts ...string) []cell {
 		row[i] = cell{text, s}
 	}
 	return row
-}
-
-// waited writes a wait in its two largest units.
-func waited(seconds int64) string {
-	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
-	switch {
-	case seconds < minute:
-		return fmt.Sprintf("%ds", seconds)
-	case seconds < hour:
-		return fmt.Sprintf("%dm%02ds", seconds/minute, seconds%minute)
-	case seconds < day:
-		return fmt.Sprintf("%dh%02dm", seconds/hour, seconds%hour/minute)
-	}
-	return fmt.Sprintf("%dd%02dh", seconds/day, seconds%day/hour)
 }

@@ -7,162 +7,246 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/format/artifact"
-	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/view"
+	"github.com/stile/stile/internal/text/words"
 )
 
-// How much of a packet is printed before the rest is left to "stile show". The
-// commands that G1 seals, and whatever fails, are always printed whole.
-const (
-	sectionLines    = 8
-	heartLines      = 30
-	differenceLines = 60
-	listedFiles     = 12
-)
+// sheet prints one packet.
+type sheet struct {
+	Printer
+	packet   *view.Packet
+	unfolded bool
+}
 
-// Packet prints what a gate decides, in about one screen.
-func (p Printer) Packet(packet *view.Packet) {
-	p.line(cell{fmt.Sprintf("%s of %s: %s", packet.Gate, packet.Slug, packet.Subject), bold})
+// Packet prints what a gate decides. Nothing is cut short: what needs no look
+// is folded to a line.
+func (p Printer) Packet(packet *view.Packet) { sheet{p, packet, false}.print() }
+
+// Unfolded is [Printer.Packet] with nothing folded.
+func (p Printer) Unfolded(packet *view.Packet) { sheet{p, packet, true}.print() }
+
+func (s sheet) print() {
+	packet := s.packet
+	s.head()
+	s.decisions()
+	if packet.Return != nil {
+		s.requests(packet.Requests)
+		s.difference()
+	}
+	s.doubts()
+	if packet.Return == nil {
+		s.requests(packet.Requests)
+	}
+	if lead := packet.Lead; lead != nil {
+		s.section(*lead)
+	}
+	if packet.Change != nil {
+		s.change(packet.Change)
+	}
+	for _, doc := range packet.Reading {
+		s.sections(doc.File, doc.Sections)
+	}
+	if packet.Plan != nil {
+		s.plan(packet.Plan)
+	}
+	s.footnotes(s.cited())
+	s.findings()
+	s.foot()
+}
+
+func (s sheet) head() {
+	packet := s.packet
+	s.line(cell{fmt.Sprintf("%s of %s: %s", packet.Gate, packet.Slug, packet.Subject), bold})
 	if packet.Title != packet.Slug {
-		p.text("", tidy(packet.Title), 0)
+		s.text("", withoutMarks(packet.Title))
 	}
 	switch status := string(packet.Status); {
 	case packet.Why != "":
-		p.line(cell{status + ": " + packet.Why, gateStyle(packet.Status)})
+		s.line(cell{status + ": " + packet.Why, gateStyle(packet.Status)})
 	case packet.Status != snapshot.Undecided:
-		p.line(cell{fmt.Sprintf("%s by %s, %s", status, packet.By, cmp.Or(packet.Signature, view.Unsigned)), gateStyle(packet.Status)})
+		s.line(cell{fmt.Sprintf("%s by %s, %s", status, packet.By, cmp.Or(packet.Signature, view.Unsigned)), gateStyle(packet.Status)})
 	}
-	if packet.Difference != "" {
-		p.heading("Changed since it was approved")
-		lines := strings.SplitAfter(packet.Difference, "\n")
-		if p.Patch(strings.Join(lines[:min(len(lines), differenceLines)], "")); len(lines) > differenceLines+1 {
-			p.line(cell{fmt.Sprintf("… %d more lines: stile show %s %s --diff", len(lines)-differenceLines-1, packet.Slug, packet.Gate), dim})
-		}
-	}
-	if packet.Change != nil {
-		p.change(packet.Slug, packet.Change)
-	}
-	var shown strings.Builder
-	for _, doc := range packet.Documents {
-		shown.WriteString(p.document(packet, doc))
-	}
-	if packet.Plan != nil {
-		p.plan(packet.Plan)
-	}
-	p.remarks(packet)
-	if packet.Gate != state.G0 {
-		var cited []view.Citation
-		for _, id := range artifact.Cited(shown.String()) {
-			cited = append(cited, view.Citation{ID: id, Definition: clip(packet.Definitions[id], p.width()-12)})
-		}
-		p.footnotes(cited)
-	}
-	fmt.Fprintln(p.W)
-	p.line(cell{"packet " + packet.Digest[:len("sha256:")+16], dim})
 }
 
-// document prints the sections that the packet does not show in a better form,
-// and returns their text.
-func (p Printer) document(packet *view.Packet, doc view.Document) string {
-	var folded []string
-	var shown strings.Builder
-	for _, section := range doc.Sections {
-		key, limit := artifact.Key(section.Name), sectionLines
-		body := strings.TrimSpace(withoutComments(section.Body))
-		switch {
-		case key == "results" || key == "requirement task mapping" || key == "" && packet.Gate == state.G2:
-			continue
-		case body == "" || body == "None stated." || tidy(body) == tidy(packet.Title) || key == "constraints" && packet.Gate == state.G1 && strings.HasPrefix(body, "- Th"):
-			continue
-		case section.Audit || doc.File == snapshot.BriefFile && packet.Gate == state.G0 && key != "problem" && key != "constraints":
-			folded = append(folded, section.Name)
-			continue
-		case key == "requirements" || key == "assumptions" || key == "release steps":
-			limit = heartLines
-		case key == "decisions adrs":
-			body = headings(body)
-		}
-		if fmt.Fprintln(p.W); section.Name != "" {
-			p.line(cell{section.Name, bold})
-		}
-		if more := p.text("  ", tidy(body), limit); more > 0 {
-			p.line(cell{fmt.Sprintf("  … %d more lines: stile show %s %s", more, packet.Slug, doc.File), dim})
-		}
-		shown.WriteString(body + "\n")
-	}
-	if len(folded) > 0 {
-		fmt.Fprintln(p.W)
-		p.line(cell{fmt.Sprintf("▸ %s (folded: stile show %s %s)", strings.Join(folded, " ▸ "), packet.Slug, doc.File), dim})
-	}
-	return shown.String()
-}
-
-func (p Printer) plan(plan *view.Plan) {
-	p.heading("Tasks")
+// decisions prints those made at the gate so far, with their notes.
+func (s sheet) decisions() {
 	var rows [][]cell
-	for _, task := range plan.Tasks {
-		var meets []string
-		for _, r := range plan.Requirements {
-			if slices.Contains(r.Tasks, task.ID) {
-				meets = append(meets, r.ID)
+	for _, d := range s.packet.Decisions {
+		text := d.Did() + " by " + d.By
+		if d.Signature == view.Untrusted {
+			text += ", which does not count"
+		}
+		// The words of a request are given with its answer.
+		var asked []string
+		for _, r := range s.packet.Requests {
+			if r.At == d.At {
+				asked = append(asked, r.ID)
 			}
 		}
-		detail := "may change " + strings.Join(task.Surface, ", ")
-		if slices.Equal(task.Surface, []string{"."}) {
-			detail = "may change the whole repository"
+		if len(asked) > 0 {
+			text += ", asking for " + words.List(asked)
+		} else if d.Note != "" {
+			text += ": " + d.Note
 		}
-		if len(task.DependsOn) > 0 {
-			detail += "; after " + strings.Join(task.DependsOn, ", ")
-		}
-		if len(meets) > 0 {
-			detail = strings.Join(meets, ", ") + "; " + detail
-		}
-		rows = append(rows, []cell{{task.ID, cyan}, {text: detail}})
+		rows = append(rows, []cell{{localTime(d.Time()), dim}, {text: text + held(d.Hold)}})
 	}
-	p.table("  ", rows)
-	p.heading("Commands that approving lets run")
-	rows = nil
-	for _, command := range plan.Commands {
-		label := command.For
-		for line := range strings.Lines(command.Run) {
-			rows, label = append(rows, []cell{{label, cyan}, {text: line}}), ""
-		}
-		if len(command.Pins) > 0 {
-			rows = append(rows, []cell{{}, {"pins " + strings.Join(command.Pins, ", "), dim}})
-		}
-	}
-	if p.table("  ", rows); len(rows) == 0 {
-		p.line(cell{"  None, so only the reviewer will judge the work. Set test in stile.yaml, or give --check.", yellow})
-	} else if len(plan.Judged) > 0 {
-		p.line(cell{"  Left to judgment: " + strings.Join(plan.Judged, ", "), dim})
+	if len(rows) > 0 {
+		s.heading("Decisions")
+		s.list("  ", rows)
 	}
 }
 
-// remarks prints what stands against the packet.
-func (p Printer) remarks(packet *view.Packet) {
-	if len(packet.LeftOut) > 0 {
-		p.heading("Changed by an agent outside its scope, and left out")
-		p.text("  ", strings.Join(packet.LeftOut, ", "), 4)
+// difference prints what has changed since the reader last decided.
+func (s sheet) difference() {
+	back := s.packet.Return
+	fmt.Fprintln(s.W)
+	if s.packet.Difference == "" {
+		s.line(cell{back.Summary + ".", yellow})
+		return
 	}
-	advisory := 0
-	for i, f := range packet.Findings {
-		if !f.Blocks() {
-			advisory++
+	s.line(cell{back.Summary, bold})
+	const mostLines = 120
+	if lines := strings.Count(s.packet.Difference, "\n"); lines > mostLines && !s.unfolded {
+		s.fold(words.Count(lines, "line"), string(s.packet.Gate)+" --diff")
+		return
+	}
+	s.Patch(s.packet.Difference)
+}
+
+func (s sheet) doubts() {
+	for _, doubt := range s.packet.Doubts {
+		fmt.Fprintln(s.W)
+		s.list("", [][]cell{{{"! " + doubt.Title, yellow}}})
+		s.prose("  ", doubt.Body)
+		var rows [][]cell
+		for _, point := range doubt.Points {
+			rows = append(rows, slices.DeleteFunc([]cell{{point.Subject, cyan}, {text: point.Text}}, func(c cell) bool { return c.text == "" }))
+			if point.Patch != "" {
+				s.list("  ", rows)
+				s.Patch(point.Patch)
+				rows = nil
+			}
+		}
+		s.list("  ", rows)
+	}
+}
+
+// requests prints what people have asked for, each with its answer and the judge's word.
+func (p Printer) requests(requests []snapshot.Standing) {
+	if len(requests) == 0 {
+		return
+	}
+	p.heading("Requests")
+	var rows [][]cell
+	for _, r := range requests {
+		rows = append(rows, []cell{{r.ID, cyan}, {string(r.Word), wordStyle(r.Word)}, {text: r.By + ": " + r.Comment.String()}})
+		if r.WithdrawnBy != "" {
+			rows = append(rows, []cell{{}, {}, {"withdrawn by " + r.WithdrawnBy, dim}})
 			continue
 		}
-		if i == 0 {
-			p.heading("Malformed")
+		rows = append(rows, []cell{{}, {}, {"builder: " + cmp.Or(r.Answer, "no answer"), dim}})
+		if r.Reason != "" {
+			rows = append(rows, []cell{{}, {}, {"judge: " + r.Reason, dim}})
 		}
-		p.text("  ", fmt.Sprintf("%s: %s [%s]", f.Location, f.What, f.Class), 0)
 	}
-	if advisory > 0 {
-		fmt.Fprintln(p.W)
-		first := packet.Findings[len(packet.Findings)-advisory]
-		p.line(cell{clip(fmt.Sprintf("%s, such as: %s", count(advisory, "advisory finding"), first.What), p.width()), dim})
+	p.list("  ", rows)
+}
+
+func (s sheet) section(section view.Section) {
+	fmt.Fprintln(s.W)
+	if section.Name != "" {
+		s.line(cell{section.Name, bold})
 	}
-	if packet.Obstacle != "" {
-		fmt.Fprintln(p.W)
-		p.line(cell{"Cannot be approved yet: " + packet.Obstacle, red})
+	s.prose("  ", section.Body)
+}
+
+// sections prints those of a file, and then the headings of those that are folded.
+func (s sheet) sections(file string, sections []view.Section) {
+	var folded []string
+	for _, section := range sections {
+		if section.Audit && !s.unfolded {
+			folded = append(folded, section.Name)
+		} else {
+			s.section(section)
+		}
+	}
+	if len(folded) > 0 {
+		fmt.Fprintln(s.W)
+		s.fold(strings.Join(folded, " ▸ "), file)
+	}
+}
+
+// fold names what is not shown, and the argument with which "stile show" shows it.
+func (s sheet) fold(what, argument string) {
+	s.line(cell{fmt.Sprintf("▸ %s (stile show %s %s)", what, s.packet.Slug, argument), dim})
+}
+
+// cited returns the ids that the packet's prose cites and the packet does not define.
+func (s sheet) cited() (cited []view.Citation) {
+	var text strings.Builder
+	defined := map[string]bool{}
+	if lead := s.packet.Lead; lead != nil {
+		text.WriteString(lead.Body + "\n")
+	}
+	for _, doc := range s.packet.Reading {
+		if doc.File == snapshot.SpecFile {
+			return nil
+		}
+		for _, section := range doc.Sections {
+			if !section.Audit {
+				text.WriteString(section.Body + "\n")
+			}
+		}
+	}
+	if plan := s.packet.Plan; plan != nil {
+		for _, c := range plan.Criteria {
+			defined[c.ID] = true
+		}
+		for _, c := range plan.Choices {
+			defined[c.ID] = true
+		}
+		for _, r := range plan.Requirements {
+			defined[r.ID] = true
+		}
+	}
+	for _, id := range artifact.Cited(text.String()) {
+		if !defined[id] {
+			cited = append(cited, view.Citation{ID: id, Definition: s.packet.Definitions[id]})
+		}
+	}
+	return cited
+}
+
+// findings prints the packet's faults, and folds the checker's advice.
+func (s sheet) findings() {
+	for i, f := range s.packet.Findings {
+		switch {
+		case f.Blocks() && i == 0:
+			s.heading("Malformed")
+		case f.Blocks():
+		case !s.unfolded:
+			fmt.Fprintln(s.W)
+			s.fold(words.Count(len(s.packet.Findings)-i, "advisory finding"), string(s.packet.Gate)+" --all")
+			return
+		case i == 0 || s.packet.Findings[i-1].Blocks():
+			s.heading("Advice")
+		}
+		s.text("  ", fmt.Sprintf("%s: %s [%s]", f.Location, f.What, f.Class))
+	}
+}
+
+func (s sheet) foot() {
+	fmt.Fprintln(s.W)
+	var rows [][]cell
+	if bound := slices.Concat(s.packet.Files, s.packet.Pinned); len(bound) > 0 {
+		rows = append(rows, []cell{{"files", dim}, {fmt.Sprintf("%s (stile show %s FILE)", strings.Join(bound, ", "), s.packet.Slug), dim}})
+	}
+	s.list("", rows)
+	s.line(cell{"packet " + s.packet.Digest[:len("sha256:")+16], dim})
+	if s.packet.Obstacle != "" {
+		for _, line := range s.wrapped(s.packet.Obstacle, 0) {
+			s.line(cell{line, red})
+		}
 	}
 }

@@ -7,9 +7,11 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/text/width"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/stile/stile/internal/format/report"
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/run/view"
 )
 
 // Printer writes to one stream.
@@ -73,16 +75,23 @@ func (p Printer) heading(text string) {
 }
 
 // table prints rows with their columns aligned. The last cell of a row is not padded.
-func (p Printer) table(indent string, rows [][]cell) {
+func (p Printer) table(indent string, rows [][]cell) { p.layOut(indent, rows, false) }
+
+// list is [Printer.table] with the last cell of each row wrapped, for prose.
+func (p Printer) list(indent string, rows [][]cell) { p.layOut(indent, rows, true) }
+
+func (p Printer) layOut(indent string, rows [][]cell, wrapped bool) {
 	var widths []int
 	for _, row := range rows {
 		for i := range row {
-			row[i].text = report.Line(row[i].text)
 			if i >= len(widths) {
 				widths = append(widths, 0)
 			}
+			if i < len(row)-1 || !wrapped {
+				row[i].text = report.Line(row[i].text)
+			}
 			if i < len(row)-1 {
-				widths[i] = max(widths[i], columns(row[i].text))
+				widths[i] = max(widths[i], ansi.StringWidth(row[i].text))
 			}
 		}
 	}
@@ -90,86 +99,36 @@ func (p Printer) table(indent string, rows [][]cell) {
 		for len(row) > 0 && row[len(row)-1].text == "" {
 			row = row[:len(row)-1]
 		}
-		cells := []cell{{text: indent}}
+		cells, used := []cell{{text: indent}}, len(indent)
 		for i, c := range row {
-			if cells = append(cells, c); i < len(row)-1 {
-				cells = append(cells, cell{text: strings.Repeat(" ", widths[i]-columns(c.text)+2)})
+			switch {
+			case i < len(row)-1:
+				cells = append(cells, c, cell{text: strings.Repeat(" ", widths[i]-ansi.StringWidth(c.text)+2)})
+				used += widths[i] + 2
+			case wrapped:
+				lines := p.wrapped(c.text, used)
+				for _, line := range lines[:len(lines)-1] {
+					p.line(append(cells, cell{line, c.style})...)
+					cells = []cell{{text: strings.Repeat(" ", used)}}
+				}
+				cells = append(cells, cell{lines[len(lines)-1], c.style})
+			default:
+				cells = append(cells, c)
 			}
 		}
 		p.line(cells...)
 	}
 }
 
-// columns returns how wide a text is on a terminal.
-func columns(text string) (n int) {
-	for _, r := range text {
-		n += runeColumns(r)
-	}
-	return n
-}
-
-func runeColumns(r rune) int {
-	if r < 0x1100 {
-		return 1
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
-}
-
 // clip cuts a text to one line of at most n columns.
-func clip(text string, n int) string {
-	text = report.Line(text)
-	if columns(text) <= n {
-		return text
-	}
-	used := 0
-	for i, r := range text {
-		if used += runeColumns(r); used >= n {
-			return text[:i] + "…"
-		}
-	}
-	return text
-}
+func clip(text string, n int) string { return ansi.Truncate(report.Line(text), n, "…") }
 
-// wrap breaks a line at spaces, with its continuations indented like it.
-func wrap(line string, n int) []string {
-	if columns(line) <= n {
-		return []string{line}
+// Diff prints a run's changes, or says that it has none.
+func (p Printer) Diff(slug, patch string) {
+	if patch == "" {
+		p.Say("%s has changed no code yet.", slug)
 	}
-	text := strings.TrimLeft(line, " \t")
-	lines := []string{line[:len(line)-len(text)]}
-	indent := lines[0]
-	if strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "* ") {
-		indent += "  "
-	}
-	used, fresh := columns(lines[0]), true
-	for word := range strings.FieldsSeq(text) {
-		if !fresh && used+1+columns(word) > n {
-			lines, used = append(lines, indent), columns(indent)
-		} else if !fresh {
-			word = " " + word
-		}
-		lines[len(lines)-1] += word
-		used, fresh = used+columns(word), false
-	}
-	return lines
-}
-
-// Money writes an amount, marked if any of it is an estimate.
-func Money(usd float64, estimated bool) string {
-	if estimated {
-		return fmt.Sprintf("~$%.2f", usd)
-	}
-	return fmt.Sprintf("$%.2f", usd)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	p.Patch(patch)
 }
 
 // Patch prints a patch, in colour if that is on.
@@ -189,3 +148,9 @@ func (p Printer) Patch(patch string) {
 		p.line(cell{strings.TrimRight(line, "\r\n"), s})
 	}
 }
+
+// Money is [view.Money].
+func Money(usd float64, estimated bool) string { return view.Money(usd, estimated) }
+
+// Label is [view.Label].
+func Label(e state.Entry) string { return view.Label(e) }

@@ -11,6 +11,7 @@ import (
 	"github.com/stile/stile/internal/host/job"
 	"github.com/stile/stile/internal/run/engine"
 	"github.com/stile/stile/internal/run/next"
+	"github.com/stile/stile/internal/run/view"
 )
 
 // Progress reports an engine's work as it happens. It is safe for concurrent use.
@@ -38,7 +39,8 @@ func NewProgress(p Printer, named bool) *Progress {
 }
 
 // Animate keeps a line for each running job at the bottom of a terminal, with
-// its time and spend, until the function that it returns is called.
+// its time and spend, until the function that it returns is called. Meanwhile
+// the terminal's title says what happens, and its bell rings when a run stops.
 func (g *Progress) Animate(running func() []job.Live) (stop func()) {
 	show := func(on bool, live []job.Live) {
 		g.mu.Lock()
@@ -47,6 +49,7 @@ func (g *Progress) Animate(running func() []job.Live) (stop func()) {
 		g.animated, g.live = on, live
 		g.draw()
 	}
+	fmt.Fprint(g.p.W, saveTitle)
 	show(true, nil)
 	done := make(chan struct{})
 	var drawing sync.WaitGroup
@@ -64,6 +67,7 @@ func (g *Progress) Animate(running func() []job.Live) (stop func()) {
 	return func() {
 		close(done)
 		drawing.Wait()
+		fmt.Fprint(g.p.W, restoreTitle)
 	}
 }
 
@@ -78,14 +82,15 @@ func (g *Progress) draw() {
 	for _, live := range g.live {
 		label := "checks"
 		if live.Role != "" {
-			if label = g.jobs[live.ID].label; label == "" {
-				continue
-			}
+			label = g.jobs[live.ID].label
+		}
+		if label == "" {
+			continue
 		}
 		spend := ""
 		switch usage := live.Usage; {
 		case usage.CostUSD != nil:
-			spend = Money(*usage.CostUSD, false)
+			spend = view.Money(*usage.CostUSD, false)
 		case usage.Known:
 			spend = fmt.Sprintf("%dk tokens", (usage.TokensIn+usage.TokensOut+500)/1000)
 		}
@@ -110,13 +115,16 @@ func (g *Progress) Observe(e engine.Event) {
 	if g.named && e.Slug != "" {
 		prefix = e.Slug + ": "
 	}
-	label := prefix + Label(e.Entry)
+	label := prefix + view.Label(e.Entry)
 	switch e.Kind {
 	case engine.JobStarted:
 		if e.Entry.Cause == next.CauseBounce && e.Entry.Task == "" && e.Text != "" { // a review is bounced as its job ends
 			g.p.line(cell{"✕ ", red}, cell{text: prefix + "bounced: " + e.Text})
 		}
-		if g.jobs[e.Job] = (started{label, time.Now()}); !g.animated {
+		g.jobs[e.Job] = started{label, time.Now()}
+		if g.animated {
+			fmt.Fprint(g.p.W, title(e.Slug, view.Label(e.Entry)))
+		} else {
 			g.p.line(cell{fmt.Sprintf("… %s started on %s", label, e.Entry.Adapter), dim})
 		}
 	case engine.JobEnded:
@@ -124,6 +132,9 @@ func (g *Progress) Observe(e engine.Event) {
 	case engine.Stalled:
 		g.p.line(cell{"! " + prefix + e.Text, yellow})
 	case engine.Resting:
+		if g.animated {
+			fmt.Fprint(g.p.W, bell+title(e.Slug, e.Text))
+		}
 		if g.named {
 			g.p.line(cell{"■ " + prefix + e.Text, yellow})
 		}
@@ -139,7 +150,7 @@ func (g *Progress) ended(label string, e engine.Event) {
 	} else if outcome != state.OutcomeLanded {
 		mark, text = cell{"✕ ", red}, strings.ReplaceAll(string(outcome), "-", " ")+": "+text
 	}
-	figures := Money(*e.Entry.CostUSD, e.Entry.Estimated)
+	figures := view.Money(*e.Entry.CostUSD, e.Entry.Estimated)
 	if start, ok := g.jobs[e.Job]; ok {
 		figures = fmt.Sprintf("%s, %s", time.Since(start.at).Round(time.Second), figures)
 	}
@@ -148,13 +159,4 @@ func (g *Progress) ended(label string, e engine.Event) {
 		text = "  " + text
 	}
 	g.p.line(mark, cell{text: label}, cell{" (" + figures + ")", dim}, cell{text: text})
-}
-
-// Label names a job by its role, task and round.
-func Label(e state.Entry) string {
-	label := strings.TrimSpace(string(e.Role) + " " + e.Task)
-	if e.Round > 1 {
-		label += fmt.Sprintf(", round %d", e.Round)
-	}
-	return label
 }

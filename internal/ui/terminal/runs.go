@@ -3,15 +3,14 @@ package terminal
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
+	"time"
 
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/view"
+	"github.com/stile/stile/internal/text/words"
 )
 
 // Status prints a table of runs.
@@ -23,29 +22,19 @@ func (p Printer) Status(status view.Status) {
 			continue
 		}
 		now := activity(run, status.EngineAlive)
-		if now.text = clip(now.text, 60); run.Behind > 0 {
+		now.text = clip(now.text, 60)
+		if run.Behind > 0 {
 			now.text += fmt.Sprintf(" (%d behind %s)", run.Behind, cmp.Or(run.Base, "its base"))
 		}
-		rows = append(rows, []cell{{run.Slug, bold}, {text: string(run.Profile)}, {text: string(run.Phase)}, {text: gates(run)}, {text: tasks(run)}, {text: spent(run)}, now})
+		rows = append(rows, []cell{{run.Slug, bold}, {text: string(run.Profile)}, {text: string(run.Phase)}, {text: gates(run)}, {text: tasks(run)}, {text: run.Spend().String()}, now})
 	}
 	p.table("", rows)
 }
 
 func gates(run view.Run) string {
 	var marks []string
-	for _, id := range slices.Sorted(maps.Keys(run.Gates)) {
-		mark := "·"
-		switch run.Gates[id] {
-		case snapshot.Approved:
-			mark = "✓"
-		case snapshot.Declined:
-			mark = "✕"
-		case snapshot.Stale:
-			mark = "~"
-		case snapshot.Untrusted:
-			mark = "?"
-		}
-		marks = append(marks, string(id)+mark)
+	for _, id := range run.Profile.Gates() {
+		marks = append(marks, string(id)+run.Mark(id).Sign)
 	}
 	return strings.Join(marks, " ")
 }
@@ -54,25 +43,13 @@ func tasks(run view.Run) string {
 	if len(run.Tasks) == 0 {
 		return "-"
 	}
-	complete := slices.DeleteFunc(slices.Clone(run.Tasks), func(t view.Task) bool { return !t.Status.Complete() })
-	return fmt.Sprintf("%d/%d", len(complete), len(run.Tasks))
-}
-
-func spent(run view.Run) string {
-	if run.JobLimit > 0 {
-		return fmt.Sprintf("%d of %d jobs", run.JobsUsed, run.JobLimit)
-	}
-	text := Money(run.SpentUSD, run.Estimated)
-	if run.LimitUSD != nil {
-		text += " of $" + strconv.FormatFloat(*run.LimitUSD, 'f', -1, 64)
-	}
-	return text
+	return fmt.Sprintf("%d/%d", run.Complete(), len(run.Tasks))
 }
 
 // activity says what a run is doing or waiting for.
 func activity(run view.Run, alive bool) cell {
 	switch {
-	case len(run.Items) > 0:
+	case run.Waits():
 		return cell{run.Items[0].Summary, yellow}
 	case run.Landed:
 		return cell{"landed", dim}
@@ -81,11 +58,11 @@ func activity(run view.Run, alive bool) cell {
 	case run.Action == next.Rest:
 		return cell{string(run.Phase), dim}
 	case run.OpenJobs > 0 && alive:
-		return cell{count(run.OpenJobs, "job") + " running", cyan}
+		return cell{words.Count(run.OpenJobs, "job") + " running", cyan}
 	case alive:
 		return cell{text: run.Why}
 	case run.OpenJobs > 0:
-		return cell{text: count(run.OpenJobs, "job") + " open, and no engine here"}
+		return cell{text: words.Count(run.OpenJobs, "job") + " open, and no engine here"}
 	}
 	return cell{text: "ready to run"}
 }
@@ -96,8 +73,12 @@ func (p Printer) Inbox(items []view.Item) {
 		if i > 0 {
 			fmt.Fprintln(p.W)
 		}
-		p.line(cell{item.Slug, bold}, cell{"  " + string(item.Kind), yellow})
-		p.text("  ", item.Summary, 0)
+		kind := cell{"  " + string(item.Kind), yellow}
+		if item.Owner != "" {
+			kind.text += " for " + item.Owner
+		}
+		p.line(cell{item.Slug, bold}, kind)
+		p.text("  ", item.Summary)
 		p.Moves("  ", item)
 	}
 }
@@ -106,14 +87,14 @@ func (p Printer) Inbox(items []view.Item) {
 func (p Printer) Moves(indent string, item view.Item) {
 	if item.Gate != nil && item.Kind != next.KindPaused {
 		p.Hint(indent+"look:", fmt.Sprintf("stile show %s %s", item.Slug, *item.Gate))
-	} else if item.Kind == next.KindExtension {
+	} else if item.Kind == next.KindExtension || item.Kind == next.KindRoundCap {
 		p.Hint(indent+"look:", "stile show "+item.Slug)
 	}
 	p.Hint(indent+"next:", item.Next)
 }
 
-// Run prints one run: where it stands, its tasks and its files.
-func (p Printer) Run(run view.Run, s *snapshot.Snapshot, alive bool) {
+// Run prints one run: where it stands, its tasks, its requests and its files.
+func (p Printer) Run(run view.Run, s *snapshot.Snapshot, requests []snapshot.Standing, alive bool) {
 	title := []cell{{run.Slug, bold}, {text: s.Title()}}
 	if s.Title() == run.Slug {
 		title = title[:1]
@@ -124,12 +105,16 @@ func (p Printer) Run(run view.Run, s *snapshot.Snapshot, alive bool) {
 		where += " from " + run.Base
 	}
 	if run.Behind > 0 {
-		where += fmt.Sprintf(", %s behind (stile update %s)", count(run.Behind, "commit"), run.Slug)
+		where += fmt.Sprintf(", %s behind (stile update %s)", words.Count(run.Behind, "commit"), run.Slug)
+	}
+	spent := run.Spend().String()
+	if run.JobLimit == 0 {
+		spent += ", in " + words.Count(len(s.State.Budget.Ledger), "job")
 	}
 	rows := [][]cell{
 		{{"branch", dim}, {text: where}},
 		{{"phase", dim}, {text: fmt.Sprintf("%s (%s)", run.Phase, run.Profile)}},
-		{{"spent", dim}, {text: spent(run) + ", in " + count(len(s.State.Budget.Ledger), "job")}},
+		{{"spent", dim}, {text: spent}},
 		{{"now", dim}, activity(run, alive)},
 	}
 	if c := s.State.Closure; c != nil {
@@ -142,19 +127,35 @@ func (p Printer) Run(run view.Run, s *snapshot.Snapshot, alive bool) {
 		detail := ""
 		if entry := s.State.Gates[gate.ID]; gate.Status != snapshot.Undecided && entry.By != "" {
 			detail = fmt.Sprintf("by %s, %s", entry.By, view.SignatureOf(gate.Decision))
+			if entry.Notes != "" {
+				detail += ": " + entry.Notes
+			}
+			if d := gate.Decision; d != nil {
+				detail += held(d.Hold)
+			}
 		}
 		rows = append(rows, []cell{{text: string(gate.ID)}, {string(gate.Status), gateStyle(gate.Status)}, {text: cmp.Or(gate.Why, detail)}})
 	}
-	p.table("  ", rows)
-	if rows = nil; len(run.Tasks) > 0 {
+	p.list("  ", rows)
+	if len(run.Tasks) > 0 {
+		rows = nil
 		p.heading("Tasks")
 		for _, task := range run.Tasks {
-			rows = append(rows, []cell{{text: task.ID}, {text: string(task.Status)}, {count(task.Rounds, "review round"), dim}})
+			rows = append(rows, []cell{{text: task.ID}, {text: string(task.Status)}, {words.Count(task.Rounds, "review round"), dim}})
 		}
 		p.table("  ", rows)
 	}
+	p.requests(requests)
 	p.heading("Files")
-	p.text("  ", strings.Join(s.Names(func(name string) bool { return !snapshot.Reserved(name) }), "  "), 0)
+	p.text("  ", strings.Join(s.Names(func(name string) bool { return !snapshot.Reserved(name) }), "  "))
+}
+
+// held says why a decision left its run paused, if it did.
+func held(why string) string {
+	if why == "" {
+		return ""
+	}
+	return " (held: " + why + ")"
 }
 
 func gateStyle(status snapshot.GateStatus) style {
@@ -167,23 +168,6 @@ func gateStyle(status snapshot.GateStatus) style {
 		return yellow
 	}
 	return red
-}
-
-// Question prints an escalation in full, with the answers that it takes.
-func (p Printer) Question(q view.Question) {
-	p.heading(fmt.Sprintf("Escalation %d of %s", q.Index, q.Slug))
-	p.text("  ", q.Reason, 0)
-	if f := q.Finding; f != nil {
-		fmt.Fprintln(p.W)
-		p.text("  ", f.Why, 8)
-		if f.Check.Run != "" {
-			p.line(cell{"  check: ", dim}, cell{text: f.Check.Run})
-		}
-		fmt.Fprintln(p.W)
-		for _, option := range f.Remedy.Options {
-			p.text("  ", "- "+option, 0)
-		}
-	}
 }
 
 // History prints a run's events, oldest first.
@@ -203,10 +187,15 @@ func (p Printer) History(events []view.Event) {
 		if e.Note != "" {
 			text.text += ": " + clip(e.Note, 200)
 		}
-		rows = append(rows, []cell{{e.At.Local().Format("2006-01-02 15:04"), dim}, {e.Commit[:min(len(e.Commit), 7)], dim}, text})
+		if !strings.Contains(e.Text, e.Hold) {
+			text.text += held(e.Hold)
+		}
+		rows = append(rows, []cell{{localTime(e.At), dim}, {e.Commit[:min(len(e.Commit), 7)], dim}, text})
 	}
 	p.table("", rows)
 }
+
+func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
 // File prints a file of a run, with a footnote for each id that it cites.
 func (p Printer) File(file view.File) {
@@ -227,5 +216,5 @@ func (p Printer) footnotes(cited []view.Citation) {
 		}
 		rows = append(rows, []cell{{c.ID, cyan}, definition})
 	}
-	p.table("  ", rows)
+	p.list("  ", rows)
 }
