@@ -102,6 +102,6 @@ const opencodeConfig = `{
   "provider": {"scripted": {
     "npm": "@ai-sdk/openai-compatible",
     "options": {"baseURL": %q, "apiKey": "{env:SCRIPTED_KEY}"},
-    "models": {"model": {"cost": {"input": 3, "output": 15, "cache_read": 0.3}}}
+    "models": {"model": {"limit": {"context": 200000, "output": 8000}, "cost": {"input": 3, "output": 15, "cache_read": 0.3}}}
   }}
 }`

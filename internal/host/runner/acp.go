@@ -32,6 +32,7 @@ type acpAgent struct {
 	message  tail // arrives in pieces, and is whole at the next tool call
 	tools    map[acp.ToolCallId]acp.ToolKind
 	priorUSD float64 // the session's cost before this turn
+	context  int64   // the tokens in the session's context, as last reported
 }
 
 func (a *acpAgent) prepare(_ context.Context, req Request) (invocation, error) {
@@ -220,7 +221,9 @@ func (a *acpAgent) conclude(t *transcript, reply acpReply, err error) {
 	defer t.mu.Unlock()
 	a.ended = true
 	t.saidInPieces(&a.message)
-	if usage := reply.usage(); usage.spent() {
+	// A turn with tool calls read its context more than once. A smaller figure is
+	// the last request's alone, as opencode gives it, and would understate the cost.
+	if usage := reply.usage(); usage.spent() && (len(a.tools) == 0 || usage.TokensIn > a.context) {
 		t.used(usage.costing(t.usage.CostUSD))
 	}
 	if err != nil {

@@ -25,6 +25,7 @@ type acpUpdate struct {
 	Kind   acp.ToolKind       `json:"kind"`
 	Title  string             `json:"title"`
 	Status acp.ToolCallStatus `json:"status"`
+	Used   int64              `json:"used"`
 	Cost   struct {
 		Amount   float64 `json:"amount"`
 		Currency string  `json:"currency"`
@@ -57,6 +58,8 @@ func (a *acpAgent) update(t *transcript, u acpUpdate) {
 		return
 	}
 	switch u.Type {
+	case "usage_update":
+		a.context = u.Used
 	case "agent_message_chunk":
 		t.answered()
 		a.message.add(u.Content.Text)

@@ -89,8 +89,12 @@ func TestRealAgentOverACP(t *testing.T) {
 			modelserver.Write(filepath.Join(req.Dir, "hello.txt"), "hello\n"), modelserver.Shell("cp hello.txt copy.txt"), modelserver.Say("verdict: done"),
 		))
 		got := run(t, req)
-		if text, err := os.ReadFile(filepath.Join(req.Dir, "copy.txt")); string(text) != "hello\n" || got.Status != runner.OK || got.Text != "verdict: done" || !got.Usage.Known {
+		if text, err := os.ReadFile(filepath.Join(req.Dir, "copy.txt")); string(text) != "hello\n" || got.Status != runner.OK || got.Text != "verdict: done" {
 			t.Errorf("copy.txt: %q, %v; result: %+v", text, err, got)
+		}
+		// Gemini gives the turn's tokens, and opencode its cost.
+		if u := got.Usage; u.Known && u.TokensIn != 3*modelserver.TokensIn || !u.Known && u.CostUSD == nil {
+			t.Errorf("usage: %+v", u)
 		}
 		if model := server.Requests()[0].Model; !strings.HasSuffix(req.Model, model) {
 			t.Errorf("asked for %s and got %s", req.Model, model)
