@@ -14,7 +14,8 @@ type codex struct{}
 // none sub-agents, whose tokens Codex leaves out of its usage.
 func (*codex) prepare(_ context.Context, req Request) (invocation, error) {
 	// Mapping root into a new user namespace takes a capability that Stile's sandbox drops.
-	if req.Sandbox.Confines() && os.Geteuid() == 0 {
+	clash := req.Sandbox.Confines() && os.Geteuid() == 0
+	if clash && req.Sandbox.Required() {
 		return invocation{}, unfitError("as root, its own sandbox cannot start inside Stile's; run Stile as another user")
 	}
 	argv := withModel(req, "codex", "exec", "--json", "--sandbox=workspace-write",
@@ -23,7 +24,7 @@ func (*codex) prepare(_ context.Context, req Request) (invocation, error) {
 	if req.Resume != nil { // after the flags, some of which "resume" does not take
 		argv = append(argv, "resume", req.Resume.Session)
 	}
-	return invocation{argv: append(argv, "-"), stdin: strings.NewReader(req.prompt())}, nil
+	return invocation{argv: append(argv, "-"), stdin: strings.NewReader(req.prompt()), confinesItself: clash}, nil
 }
 
 func (*codex) savedUsage(req Request, session string) (total Usage, found bool) {

@@ -23,6 +23,8 @@ type invocation struct {
 	argv  []string
 	env   []string // added to the environment
 	stdin io.Reader
+	// confinesItself lets the program's own sandbox stand in for Stile's.
+	confinesItself bool
 	// attend, if set, runs beside the program, which is ended when attend returns.
 	// Its context ends when the job is cancelled or the program has exited.
 	attend func(context.Context, *transcript)

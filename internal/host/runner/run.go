@@ -73,6 +73,10 @@ func launch(ctx context.Context, req Request) (Result, error) {
 		stop()
 	})
 	cmd := req.command(call.argv...)
+	if call.confinesItself {
+		t.log("stile: " + p.name + " runs in its own sandbox, which cannot start inside Stile's")
+		cmd.Sandbox.Kind = ""
+	}
 	cmd.Env = append(call.env, cmd.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = call.stdin, t.stdout, t.stderr
 	exit, err := proc.Run(running, cmd)
