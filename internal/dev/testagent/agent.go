@@ -3,6 +3,8 @@
 //
 //	runners: {test: {command: [agent]}}
 //
+// or, to have sessions, as {acp: [agent, acp]}. Each is then a file in $AGENT_DIR/sessions.
+//
 // By default it plays every role well. The analyst and the architect write a
 // spec and a plan for the tasks in $AGENT_TASKS (see [ParseTasks]), with the
 // check "test -s FILE" for each. The implementer adds a line to its task's
@@ -58,6 +60,8 @@ func run(args []string) error {
 		return review(artifact.Verdict(args[1]), args[2:])
 	case args[0] == "verify" && len(args) > 1:
 		return verify(artifact.Verdict(args[1]))
+	case args[0] == "acp":
+		return serveACP()
 	case args[0] == "default":
 		return play()
 	}

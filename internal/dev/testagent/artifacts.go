@@ -80,7 +80,8 @@ func Review(report, task string, verdict artifact.Verdict, stand bool, findings 
 	earlier := artifact.ParseReview([]byte(report))
 	round, number := 1, 0
 	var b strings.Builder
-	if b.WriteString(report); report == "" {
+	b.WriteString(report)
+	if report == "" {
 		fmt.Fprintf(&b, "# Review Report: %s\n", task)
 	} else {
 		round = len(earlier.Rounds) + 1
@@ -92,7 +93,8 @@ func Review(report, task string, verdict artifact.Verdict, stand bool, findings 
 	}
 	switch open := earlier.Open(); {
 	case report == "":
-		if b.WriteString("\n## Findings\n"); len(findings) == 0 {
+		b.WriteString("\n## Findings\n")
+		if len(findings) == 0 {
 			b.WriteString("\nNone.\n")
 		}
 	case len(open) > 0:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stile/stile/aac"
 	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/format/lint"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/format/template"
 	"github.com/stile/stile/internal/host/manifest"
@@ -14,7 +15,7 @@ import (
 	"github.com/stile/stile/terse"
 )
 
-func lint(t *testing.T, text string, opts terse.Options) {
+func wantTerse(t *testing.T, text string, opts terse.Options) {
 	t.Helper()
 	report, err := terse.Check(text, opts)
 	if err != nil {
@@ -37,10 +38,11 @@ func busy(role state.Role, theirs string) Input {
 		Templates: []*template.Contract{template.Set{}.Get(template.ReviewReport), {Name: template.Spec, Text: theirs}},
 		Contract: &aac.Contract{
 			Identity: aac.Identity{ID: "fix-the-bug/01-a-task", Revision: 1, Fingerprint: "sha256:0123456789ab"},
-			Criteria: []aac.Criterion{{ID: "AC1.1", Class: "AC1.1", Kind: aac.Judgment, Statement: theirs}},
+			Criteria: []aac.Criterion{{ID: "AC1.1", Class: "AC1.1", Kind: aac.Judgment, Statement: theirs}, {ID: "N1", Class: "N1", Kind: aac.Judgment, Statement: theirs}},
 		},
 		DiffBase: "4f2a9c1", LastJudged: "b81d07e", DiffPaths: []string{"src/", "it's here/*.go"},
-		Amend: true, Continue: true,
+		Amend: true, Continue: true, Custom: theirs, Setback: theirs, DiffExcludes: []string{"runs"},
+		Open: []agc.Finding{{What: theirs}}, Handed: []Note{{From: theirs, Text: theirs}},
 		Findings: []agc.Finding{{What: theirs}}, Results: theirs, Notes: []Note{{From: theirs, Text: theirs}},
 	}
 	for range 300 {
@@ -60,12 +62,13 @@ func TestEveryRoleIsBriefedInTheInternalRegister(t *testing.T) {
 					t.Errorf("instructions lack %q", part)
 				}
 			}
-			lint(t, text, terse.Options{Kind: terse.Context})
+			wantTerse(t, text, terse.Options{Kind: terse.Context})
 			for _, in := range []Input{{Role: role}, {Role: role, Round: 2}, busy(role, "I think it is probably the best.")} {
 				b := Build(in)
-				lint(t, b.Text, terse.Options{Kind: terse.Brief})
-				lint(t, b.Scaffold, terse.Options{Kind: terse.Brief, Runtime: true, MaxTokens: 256})
-				if !strings.HasPrefix(b.Text, b.Scaffold+"\n"+text) {
+				wantTerse(t, b.Text, terse.Options{Kind: terse.Brief})
+				wantTerse(t, b.Scaffold, terse.Options{Kind: terse.Brief, Runtime: true, MaxTokens: 256})
+				wantTerse(t, b.FollowUp(b.Tells()), terse.Options{Kind: terse.Brief})
+				if standing, _ := instructions(role); !strings.HasPrefix(b.Text, b.Scaffold+"\n"+standing) {
 					t.Error("the brief does not open with the scaffold and the instructions")
 				}
 			}
@@ -84,11 +87,12 @@ func TestBriefHoldsTheJobInOrder(t *testing.T) {
 	rest := Build(in).Text
 	for _, want := range []string{
 		"goal: judge", "round 2", "inputs: runs/fix-the-bug/tasks/01-a-task.yaml; runs/it/import/;", "at most 256 tokens",
-		"task: code_review\nText register internal.\n", "# Role: reviewer", "Bounced report never counts",
-		"task id: 01-a-task", "also read: the notes.md", "write scope: theirs",
-		`git diff 4f2a9c1 HEAD -- src/ 'it'\''s here/*.go'`, "git diff b81d07e HEAD", "engine will run: theirs",
-		"# Review Report: <task id>", "fix-the-bug/01-a-task", "sha256:0123456789ab",
-		"## Data", "### Findings", "3 more not shown", "### Results", "### Changes dropped", "from: theirs\n\ntheirs\n```\n",
+		"task: code_review\nText register internal.\n", "# Role: reviewer", "## Repository instructions", "## Later rounds",
+		"task id: 01-a-task", "also read: the notes.md", "write scope: theirs", "engine will run: theirs", "Bounced report never counts",
+		`git diff 4f2a9c1 HEAD -- src/ 'it'\''s here/*.go' ':(exclude,literal)runs'`, "git diff b81d07e HEAD",
+		"# Review Report: <task id>", "ESCALATE SCOPE", "`Criterion: N1`", "fix-the-bug/01-a-task", "sha256:0123456789ab",
+		"## Data", "### Findings", "3 more not shown", "### Open findings", "### Results", "### Changes dropped", "### Left open",
+		"### Note", "from: theirs\n\ntheirs\n```\n",
 	} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {
@@ -100,6 +104,46 @@ func TestBriefHoldsTheJobInOrder(t *testing.T) {
 	}
 	if plain := Build(Input{Role: state.Analyst}).Text; strings.Contains(plain, "## Data") || strings.Contains(plain, "bounced. Mend") {
 		t.Error("a first job is told of feedback")
+	}
+}
+
+func TestASessionIsToldOnlyWhatIsNew(t *testing.T) {
+	t.Parallel()
+	in := Input{
+		Role: state.Reviewer, Round: 1, Contract: busy(state.Reviewer, "first").Contract,
+		Templates: []*template.Contract{template.Set{}.Get(template.ReviewReport)}, Handed: []Note{{"implementer", "untested"}},
+	}
+	first := Build(in)
+	in.Round, in.Results = 2, "all passed"
+	second := Build(in)
+	in.Round, in.Contract = 3, busy(state.Reviewer, "grown").Contract
+	third := Build(in)
+	for name, c := range map[string]struct {
+		text string
+		want map[string]int
+	}{
+		"round 1":              {first.Text, map[string]int{"# Round 2": 0, "stands": 0, "untested": 1}},
+		"round 2, afresh":      {second.Text, map[string]int{"# Round 2": 1, "# Role": 1}},
+		"round 2, a follow-up": {second.FollowUp(first.Tells()), map[string]int{"# Round 2": 1, "all passed": 1, "# Role": 0, "## Template": 0, "contract:": 0, "untested": 0}},
+		"round 3, a follow-up": {third.FollowUp(second.Tells()), map[string]int{"# Round 2": 0, "all passed": 1, "AC1.1 (judgment): grown": 1}},
+	} {
+		for part, n := range c.want {
+			if got := strings.Count(c.text, part); got != n {
+				t.Errorf("%s has %q %d times, want %d", name, part, got, n)
+			}
+		}
+	}
+}
+
+func TestMendStaysSmall(t *testing.T) {
+	t.Parallel()
+	passage := lint.Passage{First: 7, Last: 9, Text: strings.Repeat("word ", 130), Findings: []agc.Finding{{Class: "readability-opening", What: "the fault", Why: "The rule."}}}
+	for n, want := range map[int]string{1: passage.Text, 12: "lines 7-9: readability-opening", 500: "more passages"} {
+		text := Mend(busy(state.Reviewer, "theirs"), slices.Repeat([]lint.Passage{passage}, n)).Text
+		if len(text) >= MaxMend || !strings.Contains(text, want) || !strings.Contains(text, "The rule.") || !strings.Contains(text, "file: runs/fix-the-bug/review-01.md") {
+			t.Errorf("%d passages, in %d bytes:\n%s", n, len(text), text)
+		}
+		wantTerse(t, text, terse.Options{Kind: terse.Brief})
 	}
 }
 
@@ -120,6 +164,6 @@ func FuzzOthersWordsStayFenced(f *testing.F) {
 		if all := strings.Count(text, marker); fenced != all || all == 0 {
 			t.Errorf("%d of %d are fenced", fenced, all)
 		}
-		lint(t, text, terse.Options{Kind: terse.Brief})
+		wantTerse(t, text, terse.Options{Kind: terse.Brief})
 	})
 }

@@ -25,21 +25,14 @@ func (p *page) fence(language, content string) {
 	content = strings.TrimRight(visible(content), "\n")
 	longest, run := 2, 0
 	for _, c := range []byte(content) {
-		if run++; c != '`' {
+		run++
+		if c != '`' {
 			run = 0
 		}
 		longest = max(longest, run)
 	}
 	marker := strings.Repeat("`", longest+1)
 	p.text(marker + language + "\n" + content + "\n" + marker)
-}
-
-// data adds untrusted text under a title, or nothing if there is none.
-func (p *page) data(title, content string) {
-	if content != "" {
-		p.text("### " + title)
-		p.fence("data", content)
-	}
 }
 
 // visible spells out every character that a model reads and a person cannot see.

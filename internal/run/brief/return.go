@@ -51,3 +51,12 @@ func (r Return) Escalates() bool {
 	}
 	return words[0] == "escalate" || words[0] == "escalated"
 }
+
+// LeftOpen returns what the agent left under open, or "" if it said there is nothing.
+func (r Return) LeftOpen() string {
+	switch strings.ToLower(strings.Trim(r.Open, decoration+".—")) {
+	case "", "none", "nothing", "n/a":
+		return ""
+	}
+	return r.Open
+}

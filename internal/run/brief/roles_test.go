@@ -41,7 +41,7 @@ func TestArchitectIsShownEveryKindOfCriterion(t *testing.T) {
 func TestReviewerIsShownAFindingAndARound(t *testing.T) {
 	t.Parallel()
 	blocks := examples(state.Reviewer)
-	review := artifact.ParseReview([]byte("# Review Report: 01-a\n\n**Verdict:** request-changes\n\n## Findings\n\n" + blocks[0] + "\n" + blocks[1]))
+	review := artifact.ParseReview([]byte("# Review Report: 01-a\n\n**Verdict:** request-changes\n\n## Findings\n\n" + blocks[0] + "\n" + blocks[len(blocks)-1]))
 	if len(review.Slips) > 0 || len(review.Rounds) != 2 {
 		t.Fatalf("%d rounds, slips %v", len(review.Rounds), review.Slips)
 	}

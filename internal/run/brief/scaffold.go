@@ -14,7 +14,7 @@ const maxScaffoldInputs = 12
 // scaffold writes the five fields, and returns the inputs that it left for the
 // job's facts. Its words are linted with no exemption for code, so a slug such as
 // fix-the-bug appears only inside a path, which the lint takes as a literal.
-func scaffold(in Input) (text string, otherInputs []string) {
+func scaffold(in Input, goal string) (text string, otherInputs []string) {
 	var inputs []string
 	for _, input := range in.Inputs {
 		if literalPath(input) && len(inputs) < maxScaffoldInputs {
@@ -27,7 +27,6 @@ func scaffold(in Input) (text string, otherInputs []string) {
 		inputs = append(inputs, "files listed under This job")
 	}
 
-	goal := in.Role.Part().Purpose
 	if in.Round > 1 {
 		goal += fmt.Sprintf(", round %d", in.Round)
 	}

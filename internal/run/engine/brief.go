@@ -1,11 +1,17 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/agc"
+	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/format/surface"
@@ -13,33 +19,30 @@ import (
 	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/brief"
+	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/text/textfile"
 	"github.com/stile/stile/terse"
 )
 
-// compose writes what a job's agent is told.
-func (e *Engine) compose(ctx context.Context, s *snapshot.Snapshot, la *launch) (brief.Brief, error) {
-	loader := e.loader.Load()
-	in := brief.Input{
-		Role: la.Role, Run: s.Run.Slug, RunDir: s.Run.Dir, Profile: s.State.Profile, Task: la.Task, Round: la.Round,
-		Artifact: s.Run.Path(la.Artifact), Inputs: inputs(s, la), Scope: scopeText(s, la.Role, la.Task),
+// briefInput gathers what every brief of a job has, the smallest too.
+func briefInput(s *snapshot.Snapshot, la *launch) brief.Input {
+	return brief.Input{
+		Role: la.Role, Artifact: s.Run.Path(la.Artifact),
 		Label: la.route.Label, Directive: la.route.Register.Directive(), MaxTokens: la.route.Register.MaxTokens,
-		Amend: la.Task == "" && s.Has(la.Artifact), Continue: la.After != "", Merge: la.Conflicts,
 	}
-	if la.Role == state.Reviewer && la.After != "" {
-		la.Findings = slices.DeleteFunc(loader.Note(s, la.After).Findings, func(f agc.Finding) bool { return !f.Blocks() })
-	}
-	in.Findings = la.Findings
+}
+
+// compose writes a job's whole brief.
+func (e *Engine) compose(ctx context.Context, s *snapshot.Snapshot, la *launch) (brief.Brief, error) {
+	in := briefInput(s, la)
+	in.Run, in.RunDir, in.Profile, in.Task, in.Round = s.Run.Slug, s.Run.Dir, s.State.Profile, la.Task, la.Round
+	in.Inputs, in.Scope = inputs(s, la), scopeText(s, la.Role, la.Task)
+	in.Amend, in.Continue, in.Merge = la.Task == "" && s.Has(la.Artifact), la.After != "", la.Conflicts
+	in.Findings = e.findingsFor(s, la)
 	for _, note := range la.Notes {
 		in.Notes = append(in.Notes, brief.Note(note))
-	}
-	if last := lastJob(s, la.Role, la.Task); last != nil {
-		if left := loader.Note(s, last.Job).LeftOut; last.Outcome == state.OutcomeConflict {
-			in.Conflicts = left
-		} else {
-			in.LeftOut = left
-		}
 	}
 	if kind := artifact.KindOf(la.Artifact); la.Role != state.Implementer {
 		in.Templates = append(in.Templates, s.Checker.Templates.Get(string(kind)))
@@ -47,33 +50,141 @@ func (e *Engine) compose(ctx context.Context, s *snapshot.Snapshot, la *launch) 
 	if la.Role == state.Architect {
 		in.Templates = append(in.Templates, s.Checker.Templates.Get(template.WorkItem))
 	}
-	unit := unitOf(s, la.Role, la.Task)
-	if unit != nil && unit.Contract != nil {
-		in.Contract, in.ContractPath = unit.Contract, s.Run.Path(acceptance.ContractPath(unit.Name, unit.Contract.Revision))
-		if la.Role == state.Implementer {
-			for _, command := range unit.Commands {
-				in.Checks = append(in.Checks, command.Run)
-			}
-			if len(la.Notes) > 0 {
-				in.Results = failuresOfWhole(s)
-			}
-		} else if report := unit.Report(); report != nil {
-			in.Results = report.Text()
-		}
-	}
-	if la.Role != state.Implementer && state.PhasePlan.Before(la.Role.Stage().Phase) {
-		base, changes, err := loader.Changes(ctx, s)
-		if err != nil {
-			return brief.Brief{}, err
-		}
-		if in.DiffBase = base; la.Role == state.Reviewer {
-			in.LastJudged, in.DiffPaths = unit.Chain.LastJudged(), judged(s, unit, paths(changes))
-		}
+	addContract(&in, s)
+	e.addEarlierJobs(&in, s)
+	if err := errors.Join(e.addDiff(ctx, &in, s), e.addCustom(ctx, &in, s)); err != nil {
+		return brief.Brief{}, err
 	}
 	if e.sweep != nil {
 		e.sweep.describe(&in)
 	}
 	return brief.Build(in), nil
+}
+
+// findingsFor returns what a job is to mend. A bounced review is not on the
+// branch, so its faults are in its job's note.
+func (e *Engine) findingsFor(s *snapshot.Snapshot, la *launch) []agc.Finding {
+	if la.Role != state.Reviewer || la.After == "" {
+		return la.Findings
+	}
+	return slices.DeleteFunc(e.loader.Load().Note(s, la.After).Findings, func(f agc.Finding) bool { return !f.Blocks() })
+}
+
+// addContract adds the contract that the job is held to, and how the work stands against it.
+func addContract(in *brief.Input, s *snapshot.Snapshot) {
+	unit := unitOf(s, in.Role, in.Task)
+	if unit == nil || unit.Contract == nil {
+		return
+	}
+	in.Contract, in.ContractPath = unit.Contract, s.Run.Path(acceptance.ContractPath(unit.Name, unit.Contract.Revision))
+	if in.Role == state.Implementer {
+		for _, command := range unit.Commands {
+			in.Checks = append(in.Checks, command.Run)
+		}
+		if len(in.Notes) > 0 {
+			in.Results = failuresOfWhole(s)
+		}
+		return
+	}
+	if report := unit.Report(); report != nil {
+		in.Results = report.Text()
+	}
+	in.Open = unit.Chain.ForJudge(unit.Contract)
+}
+
+// addEarlierJobs adds what the jobs before this one left: changes that were not
+// taken, the reason for a setback, and what other roles called open.
+func (e *Engine) addEarlierJobs(in *brief.Input, s *snapshot.Snapshot) {
+	loader := e.loader.Load()
+	if last := lastJob(s, in.Role, in.Task); last != nil {
+		if left := loader.Note(s, last.Job).LeftOut; last.Outcome == state.OutcomeConflict {
+			in.Conflicts = left
+		} else {
+			in.LeftOut = left
+		}
+		switch last.Outcome {
+		case state.OutcomeLanded, state.OutcomeUnchanged, state.OutcomeBounced, state.OutcomeChecksFailed: // findings say what is wrong
+		default:
+			if last.Role == in.Role && !last.Refused {
+				in.Setback = strings.TrimSuffix(string(last.Outcome)+": "+last.Note, ": ")
+			}
+		}
+	}
+	heard := map[string]bool{}
+	for _, entry := range slices.Backward(s.State.Budget.Ledger) {
+		who := strings.TrimSpace(string(entry.Role) + " " + entry.Task)
+		elsewhere := entry.Task != "" && (in.Task != "" && entry.Task != in.Task || s.Units[entry.Task] == nil)
+		if entry.Job == "" || entry.Role == in.Role || elsewhere || heard[who] {
+			continue
+		}
+		text := loader.Note(s, entry.Job).Return
+		open := brief.ParseReturn(text).LeftOpen()
+		if open != "" {
+			in.Handed = append(in.Handed, brief.Note{From: who, Text: open})
+		}
+		// Mending a report's form closes nothing that was left open before.
+		heard[who] = open != "" || text != "" && !next.Bounces(entry.Cause)
+	}
+	slices.Reverse(in.Handed)
+}
+
+// addDiff tells a role that comes after the builders where to find their work.
+// That leaves out the record, and the pinned tests of any task but a reviewer's own.
+func (e *Engine) addDiff(ctx context.Context, in *brief.Input, s *snapshot.Snapshot) error {
+	if in.Role == state.Implementer || !state.PhasePlan.Before(in.Role.Stage().Phase) {
+		return nil
+	}
+	base, changes, err := e.loader.Load().Changes(ctx, s)
+	if err != nil {
+		return err
+	}
+	changed, pinned := paths(changes), s.Sources.File.Pinned()
+	foreign := func(path string) bool { return slices.Contains(pinned, path) }
+	if in.Role == state.Reviewer {
+		unit := s.Units[in.Task]
+		for _, criterion := range unit.Contract.Criteria {
+			own := s.Sources.File.PinnedBy(criterion.ID)
+			pinned = slices.DeleteFunc(pinned, func(path string) bool { return slices.Contains(own, path) })
+		}
+		in.LastJudged, in.DiffPaths = unit.Chain.LastJudged(), judged(s, unit, slices.DeleteFunc(slices.Clone(changed), foreign))
+	}
+	in.DiffBase, in.DiffExcludes = base, []string{e.store().Layout.RunsDir}
+	for _, path := range changed {
+		if foreign(path) && (in.DiffPaths == nil || surface.Surface(in.DiffPaths).Covers(path)) {
+			in.DiffExcludes = append(in.DiffExcludes, path)
+		}
+	}
+	return nil
+}
+
+// addCustom adds the repository's own instructions for the role. They come from
+// the run's base, so that no job can write them for the next.
+func (e *Engine) addCustom(ctx context.Context, in *brief.Input, s *snapshot.Snapshot) error {
+	const limit = 64 << 10
+	store := e.store()
+	file := store.Manifest.Roles[in.Role].Instructions
+	if file == "" {
+		return nil
+	}
+	base, err := store.BaseTip(ctx, s.State.Base)
+	if err != nil {
+		return err
+	}
+	key := fmt.Sprintf("roles.%s.instructions names %s", in.Role, file)
+	raw, err := store.Repo.ReadFile(base, file)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fault.Usagef("%s, which is not committed on %s", key, cmp.Or(s.State.Base.Ref, store.Default.Name))
+	case err == nil && len(raw) > limit:
+		return fault.Usagef("%s, which is above the limit of %d KiB", key, limit>>10)
+	case err == nil:
+		raw, _, err = textfile.Decode(raw)
+	}
+	if err != nil {
+		return fault.Usagef("%s: %w", key, err)
+	}
+	in.Custom = strings.TrimSpace(string(raw))
+	return nil
 }
 
 // failuresOfWhole returns the last results on the whole change, if they failed. A

@@ -10,9 +10,17 @@ import (
 	"github.com/stile/stile/internal/run/next"
 )
 
+// mendShare is the part of its role's estimate that is charged for a rewording
+// whose cost is not known.
+const mendShare = 0.1
+
 func (l *recording) meter() {
 	budget := &l.change.State.Budget
-	closeEntry(l.entry, l.result, l.store().Manifest, next.Estimate(budget.Ledger, l.entry.Role, nil))
+	estimate := next.Estimate(budget.Ledger, l.entry.Role, nil)
+	if l.entry.Cause == next.CauseStyle {
+		estimate *= mendShare
+	}
+	closeEntry(l.entry, l.result, l.store().Manifest, estimate)
 	budget.SpentUSD = l.change.State.LedgerSum()
 }
 
