@@ -24,7 +24,7 @@ func schemaRules() []Rule {
 		Why:    "The engine acts on these values without asking anyone.",
 		Detail: "A work item has every top-level key of its template. Its id is its file's name, its title and scope are text, " +
 			"its requirements are ids, and its surface holds paths inside the repository. " +
-			"A state.yaml and an acceptance.yaml follow their own formats.",
+			"A state.yaml and an acceptance.yaml follow their own formats. Outside a code block, no line of Markdown starts with a terminal's escape code.",
 		Wrong: "file_contact_surface: [../secrets]", Right: "file_contact_surface: [slug/]",
 		apply: schema,
 	}}
@@ -34,12 +34,26 @@ func schema(s *subject) {
 	switch {
 	case s.doc != nil && s.doc.Err != nil:
 		s.report(0, "", "the file cannot be read as Markdown: %v", s.doc.Err)
+	case s.doc != nil:
+		escapeCodes(s)
 	case s.item != nil && s.item.Err != nil:
 		s.reportYAML(s.item.Err)
 	case s.item != nil:
 		itemSchema(s)
 	case s.kind == artifact.KindState:
 		stateSchema(s)
+	}
+}
+
+// escapeCodes finds lines that were pasted with a terminal's colours. The code
+// at the start keeps a heading or an id from being read, and cannot be seen.
+func escapeCodes(s *subject) {
+	for i := range s.doc.Passages {
+		for _, line := range s.doc.Passages[i].Lines {
+			if strings.HasPrefix(s.doc.Markdown.Text(line), "\x1b") {
+				s.report(line.Start, s.anchorAt(line.Start), "the line starts with a terminal's escape code").want = "the text without colour codes"
+			}
+		}
 	}
 }
 

@@ -104,6 +104,7 @@ func breaches() map[change]string {
 		{verification, "\n\n### E1", "\n| The speed | failed | too slow |\n\n### E1"}:              "id-grammar:14",
 		{verification, "\n\n### E1", "\n| | verified | see E1 |\n\n### E1"}:                        "id-grammar:14",
 		{plan, "## Requirement", "### Keep a table\n\n- **Rejected:** A `map`.\n\n## Requirement"}: "id-grammar:21 readability-opening:23",
+		{spec, "None.", "\x1b[32m### R3 — More\x1b[0m"}:                                            "schema:27 undefined-id:27",
 		{spec, second, words(121)}:                                                                 "readability-paragraph:7",
 		{spec, second, "One part (a.go:1) calls another (`b/c.go:2-9`)."}:                          "readability-cite:7",
 		{review, "Mechanism checked", "How"}:                                                       "readability-coverage-table:21",
