@@ -8,7 +8,6 @@ package acceptance
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/format/state"
@@ -55,6 +54,3 @@ func slip(class string, at agc.Location, role state.Role, why, format string, ar
 func delegate(role state.Role) agc.Remedy {
 	return agc.Remedy{Kind: agc.RemedyDelegate, Role: string(role)}
 }
-
-// oneLine joins a wrapped text, so that rewrapping changes no fingerprint.
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

@@ -129,7 +129,7 @@ func (s Sources) claims() []claim {
 		e := entries[id]
 		e.ID, e.Kind, e.Statement = id, cmp.Or(e.Kind, aac.Judgment), cmp.Or(e.Statement, stated[id])
 		if e.Statement == "" && s.Patch && e.Run != "" {
-			e.Statement = "The command `" + oneLine(e.Run) + "` exits 0."
+			e.Statement = oneLine("The command `" + e.Run + "` exits 0.")
 		}
 		if e.Statement != "" {
 			claims = append(claims, claim{e, requirement})

@@ -22,7 +22,7 @@ type launch struct {
 	next.Job
 	route manifest.Route
 	entry state.Entry
-	brief string
+	turn
 }
 
 // work starts as much of a step as there is room for. It reports whether it
@@ -107,7 +107,7 @@ func (l *loop) dispatch(ctx, writing context.Context, s *snapshot.Snapshot, laun
 		}
 		subject.Jobs = append(subject.Jobs, state.Job{Role: la.Role, Task: la.Task, Round: la.Round})
 	}
-	if first := launches[0]; len(launches) == 1 && first.Cause == next.CauseBounce && s.Sweep == nil {
+	if first := launches[0]; len(launches) == 1 && next.Bounces(first.Cause) && s.Sweep == nil {
 		subject = state.Subject{Verb: state.VerbBounced, File: first.Artifact, Role: first.Role, Missing: missingSections(first.Findings)}
 	}
 	run, err := l.write(writing, s, subject, change)
@@ -135,6 +135,11 @@ func (l *loop) dispatch(ctx, writing context.Context, s *snapshot.Snapshot, laun
 // revision of the contract that it is held to.
 func (e *Engine) enter(ctx context.Context, s *snapshot.Snapshot, la *launch, change *record.Change) error {
 	st := change.State
+	turn, err := e.planTurn(ctx, s, la)
+	if err != nil {
+		return err
+	}
+	la.turn = turn
 	la.entry = e.newEntry(s.Run.Slug, len(st.Budget.Ledger)+1, la.Role, la.route)
 	la.entry.Task, la.entry.Round, la.entry.Cause = la.Task, la.Round, la.Cause
 	st.Budget.Ledger = append(st.Budget.Ledger, la.entry)
@@ -147,12 +152,7 @@ func (e *Engine) enter(ctx context.Context, s *snapshot.Snapshot, la *launch, ch
 			}
 		}
 	}
-	text, err := e.compose(ctx, s, la)
-	if err != nil {
-		return err
-	}
-	la.brief = text.Text
-	checked := validate(la.route.Register, terse.Brief, text.Scaffold)
+	checked := validate(la.route.Register, terse.Brief, la.brief.Scaffold)
 	return putNote(change, s, snapshot.JobNote{Job: la.entry.Job, BriefCheck: &checked})
 }
 
@@ -176,7 +176,8 @@ func putStored(change *record.Change, s *snapshot.Snapshot, file acceptance.Stor
 
 // spec describes a dispatched job, on the run as the dispatch left it.
 func (l *loop) spec(ctx context.Context, s *snapshot.Snapshot, run record.Run, st *state.State, la *launch) (job.Spec, error) {
-	spec := l.agentSpec(run, la.entry, la.route, la.brief, run.Path(la.Artifact))
+	spec := l.agentSpec(run, la.entry, la.route, la.brief.Text, run.Path(la.Artifact))
+	la.turn.addTo(&spec)
 	// Before G1 nobody has approved the command.
 	if s.Gate(state.G1).Status == snapshot.Approved {
 		spec.Setup = s.Sealed.Setup

@@ -49,6 +49,9 @@ func (e *Engine) sortFiles(ctx context.Context, s *snapshot.Snapshot, role state
 	if err != nil {
 		return h, err
 	}
+	if result.Tree, err = e.confineMend(s, result, &h); err != nil {
+		return h, err
+	}
 	changes, err := repo.Diff(result.Base, result.Tree)
 	if err != nil {
 		return h, err

@@ -39,8 +39,8 @@ func (e *Engine) newSpec(id, commit string) job.Spec {
 func (e *Engine) agentSpec(run record.Run, entry state.Entry, route manifest.Route, brief, artifact string) job.Spec {
 	spec := e.newSpec(entry.Job, run.Commit)
 	spec.Agent = &job.Agent{
-		Runner: route.Runner, Command: route.Command, Model: route.Model, Role: entry.Role,
-		Brief: brief, MaxTokens: route.Register.MaxTokens,
+		Runner: route.Runner, Command: route.Command, ACP: route.ACP, Model: route.Model, Role: entry.Role,
+		Brief: brief, MaxTokens: route.Register.MaxTokens, Subscription: e.store().Manifest.Billing == manifest.Subscription,
 		Env: []string{
 			"STILE_RUN=" + run.Slug, "STILE_RUN_DIR=" + run.Dir, "STILE_ROLE=" + string(entry.Role), "STILE_TASK=" + entry.Task,
 			"STILE_ROUND=" + strconv.Itoa(max(entry.Round, 1)), "STILE_ARTIFACT=" + artifact,

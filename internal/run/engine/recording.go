@@ -155,7 +155,7 @@ func (l *recording) assessArtifact() error {
 	case l.escalates():
 	case at < 0 && !l.s.Has(name):
 		l.end(state.OutcomeEmpty, "it did not write "+name)
-	case !wrote && l.entry.Cause != next.CauseBounce:
+	case !wrote && !next.Bounces(l.entry.Cause):
 		l.end(state.OutcomeUnchanged, "")
 	default:
 		l.end(state.OutcomeLanded, "")

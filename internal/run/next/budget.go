@@ -28,7 +28,7 @@ func Estimate(ledger []state.Entry, role state.Role, learnt map[state.Role]float
 func MeanCosts(ledger []state.Entry) map[state.Role]float64 {
 	means, counts := map[state.Role]float64{}, map[state.Role]float64{}
 	for _, e := range ledger {
-		if e.CostUSD != nil && !e.Estimated && !e.Failed && !e.Refused && e.Outcome != state.OutcomeHostFault {
+		if e.CostUSD != nil && !e.Estimated && !e.Failed && !e.Refused && e.Outcome != state.OutcomeHostFault && e.Cause != CauseStyle {
 			counts[e.Role]++
 			means[e.Role] += (*e.CostUSD - means[e.Role]) / counts[e.Role]
 		}

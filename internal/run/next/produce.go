@@ -83,7 +83,7 @@ func (r *run) producer(gate *snapshot.Gate, role state.Role, artifact string, du
 func bounces(jobs []state.Entry) (n int) {
 	for _, e := range slices.Backward(jobs) {
 		switch {
-		case e.Cause != CauseBounce:
+		case !Bounces(e.Cause):
 			return n
 		case good(e) || e.Outcome == state.OutcomeEmpty:
 			n++

@@ -134,7 +134,7 @@ func (r *run) build(w *want, cause Cause, why string) {
 	messages := r.pending(state.Implementer, w.task.ID)
 	job := &Job{
 		Role: state.Implementer, Task: w.task.ID, Round: w.task.ReviewRounds + 1, Cause: cause,
-		Artifact: w.unit.ItemPath, Notes: notes(messages), Findings: w.unit.Chain.ForBuilder(w.unit.Contract),
+		Artifact: w.unit.ItemPath, Notes: notes(messages),
 	}
 	if asked := demand(messages); asked != nil {
 		job.Onto, job.Conflicts = asked.onto, asked.paths
@@ -146,9 +146,7 @@ func (r *run) build(w *want, cause Cause, why string) {
 			job.Cause = last.Cause
 		}
 	}
-	if done := w.unit.Chain.LastDone(); done != nil && !done.Passed() {
-		job.Findings = append(job.Findings, done.Findings()...)
-	}
+	job.Findings = toMend(w.task, w.unit, job.After != "")
 	w.job, w.why = job, why
 }
 
@@ -161,7 +159,7 @@ func (r *run) review(w *want) {
 		Artifact: w.unit.ReviewPath, Notes: notes(r.pending(state.Reviewer, w.task.ID)),
 	}
 	w.job, w.why = job, "passes its checks and is ready for review"
-	if last := r.unlanded(state.Reviewer, w.task.ID); last != nil && last.Outcome == state.OutcomeBounced {
+	if last := r.bouncedReview(w.task.ID); last != nil {
 		job.After, job.Cause, w.why = last.Job, CauseBounce, "has a malformed review: "+last.Note
 	}
 	if built := r.lastGood(state.Implementer, w.task.ID); built > r.lastGood(state.Reviewer, w.task.ID) &&
