@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/stile/stile/aac"
 	"github.com/stile/stile/agc"
@@ -156,6 +157,8 @@ func (s Sources) claims() []claim {
 // standing criteria are left out, since a change to those is no reason to build
 // a finished task again.
 func (s Sources) Basis(task string) string {
+	// Stored tasks have a basis that counts any run of spaces as one, in a code span too.
+	unspaced := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	var b bytes.Buffer
 	if item := s.Run.Item(task); item != nil {
 		b.Write(item.Canonical())
@@ -164,12 +167,12 @@ func (s Sources) Basis(task string) string {
 				break
 			}
 			if r := s.Run.Spec.Requirement(id); r != nil {
-				fmt.Fprintf(&b, "%q %q %q\n", r.ID, r.Name, oneLine(r.Body))
+				fmt.Fprintf(&b, "%q %q %q\n", r.ID, r.Name, unspaced(r.Body))
 			}
 		}
 	}
 	for _, c := range s.claimsOf(task) {
-		fmt.Fprintf(&b, "%q %q %q %q\n", c.ID, c.Statement, c.Kind, c.Run)
+		fmt.Fprintf(&b, "%q %q %q %q\n", c.ID, unspaced(c.Statement), c.Kind, c.Run)
 	}
 	return agc.Fingerprint(b.Bytes())
 }
