@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 func (l *lab) hook(ctx context.Context) ([]row, error) {
@@ -23,5 +24,8 @@ func (l *lab) hook(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []row{atMost(4, "`hook`, an unrelated tool call", s[0].wall, "an empty Go program", s[1].wall)}, nil
+	const limit = 10 * time.Millisecond
+	r := atMost(0, "`hook`, an unrelated tool call", s[0].wall, "an empty Go program", s[1].wall)
+	r.target, r.missed = "under "+short(limit), s[0].wall >= limit
+	return []row{r}, nil
 }

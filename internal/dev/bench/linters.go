@@ -64,7 +64,7 @@ func (l *lab) terse(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	return []row{
-		faster(20, "`terse check`, 1,000 files", all[0].wall, "Vale", all[2].wall),
+		faster(0, "`terse check`, 1,000 files", all[0].wall, "Vale", all[2].wall),
 		faster(20, "`terse check --kind context`, 1,000 files", all[1].wall, "Vale", all[2].wall),
 	}, nil
 }

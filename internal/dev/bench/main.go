@@ -17,6 +17,8 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
+
+	"github.com/stile/stile/internal/dev/testagent"
 )
 
 type benchmark struct {
@@ -28,11 +30,16 @@ func benchmarks() []benchmark {
 	return []benchmark{
 		{"check", (*lab).check}, {"terse", (*lab).terse}, {"hook", (*lab).hook},
 		{"status", (*lab).status}, {"web", (*lab).web}, {"idle", (*lab).idle}, {"limits", (*lab).limits},
-		{"job", (*lab).job}, {"metrics", (*lab).metrics}, {"verify", (*lab).verify}, {"fleet", (*lab).fleet},
+		{"job", (*lab).job}, {"parallel", (*lab).parallel}, {"tasks", (*lab).tasks}, {"metrics", (*lab).metrics}, {"verify", (*lab).verify}, {"fleet", (*lab).fleet},
 	}
 }
 
 func main() {
+	if len(os.Args) == 2 && os.Args[1] == asAgent {
+		os.Args = os.Args[:1]
+		testagent.Main()
+		return
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	met, err := run(ctx, os.Args[1:])
 	stop()

@@ -62,22 +62,22 @@ func (*lab) verify(ctx context.Context) ([]row, error) {
 	return growth(ctx, "`verify`", "./internal/tool/verify", "BenchmarkVerify")
 }
 
-// growth compares 2,000 commits a run with 200. Linear is 10×, and quadratic 100×.
+// growth compares 400 commits a run with 40. Linear is 10×, and quadratic 100×.
 func growth(ctx context.Context, what, pkg, name string) ([]row, error) {
 	const linearWithNoise = 12
-	out, err := goBenchmark(ctx, pkg, name, 3)
+	out, err := goBenchmark(ctx, pkg, name, 10)
 	if err != nil {
 		return nil, err
 	}
-	few, err := out.time("200", "ns/op")
+	few, err := out.time("40", "ns/op")
 	if err != nil {
 		return nil, err
 	}
-	many, err := out.time("2000", "ns/op")
+	many, err := out.time("400", "ns/op")
 	if err != nil {
 		return nil, err
 	}
-	return []row{atMost(linearWithNoise, what+", 2,000 commits a run", many, "200 commits", few)}, nil
+	return []row{atMost(linearWithNoise, what+", 400 commits a run", many, "40 commits", few)}, nil
 }
 
 func (*lab) fleet(ctx context.Context) ([]row, error) {

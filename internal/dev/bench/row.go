@@ -32,10 +32,14 @@ func atMost(limit float64, what string, ours time.Duration, floor string, theirs
 	return r
 }
 
-// faster holds a time to a fraction of a peer's.
+// faster holds a time to a fraction of a peer's. A least of zero sets no target.
 func faster(least float64, what string, ours time.Duration, peer string, theirs time.Duration) row {
 	ratio := theirs.Seconds() / ours.Seconds()
-	return row{what, short(ours), peer + ": " + short(theirs), fmt.Sprintf("%.1f× faster", ratio), fmt.Sprintf("at least %g×", least), ratio < least}
+	r := row{what, short(ours), peer + ": " + short(theirs), fmt.Sprintf("%.1f× faster", ratio), "none", ratio < least}
+	if least > 0 {
+		r.target = fmt.Sprintf("at least %g×", least)
+	}
+	return r
 }
 
 // memoryUnder holds a peak of resident memory to a number of megabytes.

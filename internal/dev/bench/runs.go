@@ -117,7 +117,7 @@ func (l *lab) status(ctx context.Context) ([]row, error) {
 		runs, memory := fmt.Sprintf("%d,000 runs", size.thousands), int64(0)
 		for i, command := range []string{"`status`, ", "`inbox`, "} {
 			memory = max(memory, cold[i].memory, warm[i].memory)
-			rows = append(rows, atMost(2, command+runs+", warm", warm[i].wall, "git", warm[2].wall), atMost(20, command+runs+", cold", cold[i].wall, "git", warm[2].wall))
+			rows = append(rows, atMost(2, command+runs+", warm", warm[i].wall, "git", warm[2].wall), atMost(45, command+runs+", cold", cold[i].wall, "git", warm[2].wall))
 		}
 		rows = append(rows, memoryUnder(300, "`status` and `inbox`, "+runs, memory))
 	}

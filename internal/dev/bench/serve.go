@@ -74,16 +74,20 @@ func (s *server) get(ctx context.Context, path string) trial {
 	}
 }
 
-// processorTime returns what the server has used, with the children that it has waited for.
-func (s *server) processorTime() (time.Duration, error) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", s.cmd.Process.Pid))
+// The fields of /proc/PID/stat that count a process's own time, and that of the
+// children it has waited for too.
+const ownTime, withChildren = 2, 4
+
+// processorTime returns what a process has used.
+func processorTime(pid, counted int) (time.Duration, error) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return 0, err
 	}
 	const tick = 10 * time.Millisecond
 	_, fields, _ := strings.Cut(string(stat), ") ")
 	var used time.Duration
-	for _, field := range strings.Fields(fields)[11:15] { // utime, stime, cutime and cstime
+	for _, field := range strings.Fields(fields)[11 : 11+counted] { // utime, stime, cutime and cstime
 		ticks, err := strconv.Atoi(field)
 		if err != nil {
 			return 0, err
@@ -126,7 +130,7 @@ func (l *lab) idle(ctx context.Context) ([]row, error) {
 	var used [2]time.Duration
 	for i, wait := range []time.Duration{settle, watch} {
 		time.Sleep(wait)
-		if used[i], err = s.processorTime(); err != nil {
+		if used[i], err = processorTime(s.cmd.Process.Pid, withChildren); err != nil {
 			return nil, err
 		}
 	}
