@@ -138,7 +138,7 @@ func TestASessionIsToldOnlyWhatIsNew(t *testing.T) {
 func TestMendStaysSmall(t *testing.T) {
 	t.Parallel()
 	passage := lint.Passage{First: 7, Last: 9, Text: strings.Repeat("word ", 130), Findings: []agc.Finding{{Class: "readability-opening", What: "the fault", Why: "The rule."}}}
-	for n, want := range map[int]string{1: passage.Text, 12: "lines 7-9: readability-opening", 500: "more passages"} {
+	for n, want := range map[int]string{1: passage.Text, 12: "lines 7-9: the fault", 500: "more passages"} {
 		text := Mend(busy(state.Reviewer, "theirs"), slices.Repeat([]lint.Passage{passage}, n)).Text
 		if len(text) >= MaxMend || !strings.Contains(text, want) || !strings.Contains(text, "The rule.") || !strings.Contains(text, "file: runs/fix-the-bug/review-01.md") {
 			t.Errorf("%d passages, in %d bytes:\n%s", n, len(text), text)

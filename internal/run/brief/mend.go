@@ -13,13 +13,14 @@ const MaxMend = 2500
 // Mend writes the brief for rewording some passages of the input's artifact. It
 // stands alone, and serves as well as the next turn of the author's session.
 //
-// It quotes as many passages as fit. The others are cited by their lines.
+// To fit, it gives up the passages' text, last first, then the words of their
+// findings, and then the passages themselves. The agent has the file.
 func Mend(in Input, passages []lint.Passage) Brief {
 	in.Inputs, in.Round = []string{in.Artifact}, 0
 	head, _ := scaffold(in, "reword cited passages, meaning unchanged")
 	var text string
-	for quoted := len(passages); quoted > -len(passages); quoted-- {
-		text = mendText(head, in.Artifact, passages, quoted)
+	for n, room := len(passages), 3*len(passages); room > 0; room-- {
+		text = mendText(head, in.Artifact, passages, min(room, n), room-n, room-2*n)
 		if len(text) < MaxMend {
 			break
 		}
@@ -27,9 +28,8 @@ func Mend(in Input, passages []lint.Passage) Brief {
 	return Brief{Text: text, Scaffold: head}
 }
 
-// mendText quotes the first passages, and cites the rest. A negative number
-// quotes none, and leaves out that many from the end.
-func mendText(head, file string, passages []lint.Passage, quoted int) string {
+// mendText cites, explains and quotes so many of the first passages.
+func mendText(head, file string, passages []lint.Passage, cited, explained, quoted int) string {
 	var p page
 	p.text(head)
 	p.text("Passages below break style rules. Edit file in place, cited lines only. Keep every fact, id, verdict and finding. " +
@@ -38,10 +38,10 @@ func mendText(head, file string, passages []lint.Passage, quoted int) string {
 	var f facts
 	f.add("file", file)
 	var rules []string
-	for i, passage := range passages[:len(passages)+min(quoted, 0)] {
+	for i, passage := range passages[:cited] {
 		lines := fmt.Sprintf("lines %d-%d", passage.First, passage.Last)
 		for _, finding := range passage.Findings {
-			if i < quoted {
+			if i < explained {
 				f.add(lines, finding.What)
 			} else {
 				f.add(lines, finding.Class)
@@ -54,8 +54,8 @@ func mendText(head, file string, passages []lint.Passage, quoted int) string {
 			f.add("text", passage.Text)
 		}
 	}
-	if quoted < 0 {
-		f.add("more passages, which stile check lists", fmt.Sprint(-quoted))
+	if more := len(passages) - cited; more > 0 {
+		f.add("more passages, which stile check lists", fmt.Sprint(more))
 	}
 	f.add("rule", rules...)
 	p.fence("data", f.String())
