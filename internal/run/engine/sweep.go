@@ -51,10 +51,7 @@ func (e *Engine) Sweep(ctx context.Context, sweep *Sweep) (held string, err erro
 		if len(l.active) > 0 {
 			f := <-l.finished
 			delete(l.active, f.key)
-			if err = errors.Join(err, f.err); f.err == nil {
-				// The branch has all that matters of the result.
-				_ = job.Forget(writing, e.store().Repo, f.key)
-			}
+			err = errors.Join(err, f.err)
 			if sweep.Result == "" && (f.entry.Outcome == state.OutcomeHostFault || f.entry.Outcome == state.OutcomeCancelled) {
 				held = f.entry.Note
 			}
@@ -62,6 +59,10 @@ func (e *Engine) Sweep(ctx context.Context, sweep *Sweep) (held string, err erro
 		if held != "" || err != nil && !errors.Is(err, record.ErrMoved) {
 			return held, err
 		}
+	}
+	// No job is left to continue a session, and the branch has the rest of the results.
+	for _, entry := range sweep.Ledger {
+		_ = job.Forget(writing, e.store().Repo, entry.Job)
 	}
 	return "", nil
 }
