@@ -134,7 +134,7 @@ func withBounces(ledger []state.Entry, faults func(...string) []agc.Finding) []s
 		if sentBack && e.Outcome == state.OutcomeLanded {
 			ledger[i].Outcome = state.OutcomeBounced
 		}
-		malformed[e.Role] = e.Cause == next.CauseBounce
+		malformed[e.Role] = next.Bounces(e.Cause)
 	}
 	return ledger
 }

@@ -43,6 +43,10 @@ func (v *Viewer) doubts(ctx context.Context, s *snapshot.Snapshot, stage state.S
 	} else {
 		all = append(all, open)
 	}
+	// Approving the plan seals the commands that are offered now.
+	if p.Open && p.Plan == nil {
+		all = append(all, Doubt{Kind: "drift", Title: "The commands are not those that were sealed", Body: s.Drift()})
+	}
 	if len(p.LeftOut) > 0 {
 		all = append(all, Doubt{Kind: "left-out", Title: "Changed by an agent outside its scope, and left out", Points: []Point{{Text: strings.Join(p.LeftOut, ", ")}}})
 	}
@@ -51,7 +55,9 @@ func (v *Viewer) doubts(ctx context.Context, s *snapshot.Snapshot, stage state.S
 
 func noRegression(s *snapshot.Snapshot) Doubt {
 	d := Doubt{Kind: "no-regression", Title: "This run has no regression check"}
-	if s.Sealed.Test == "" {
+	if waiver := s.Waiver(); waiver != nil {
+		d.Points = []Point{{Text: waiver.By + " let it go on without one: " + waiver.Note}}
+	} else if s.Sealed.Test == "" {
 		d.Points = []Point{{Text: "stile.yaml set no test when the plan was approved, so the project's own tests have not run."}}
 	}
 	return d

@@ -70,13 +70,13 @@ func since(s *snapshot.Snapshot, it next.Item) (at string) {
 				at = e.At
 			}
 		}
-	case it.Kind == next.KindGate || it.Kind == next.KindStale:
+	case it.Kind != next.KindMalformed && it.Kind != next.KindUntrusted:
 		for _, e := range s.State.Budget.Ledger {
 			at = max(at, e.At)
 		}
 		for _, d := range s.Decisions {
-			// It may be an edit that made the gate stale.
-			if restartsWait(d.Decision) || d.Action == trust.Edit && it.Kind == next.KindStale {
+			caused := d.Action == trust.Edit && it.Kind == next.KindStale || d.Action != trust.Edit && it.Kind == next.KindPaused
+			if caused || restartsWait(d.Decision) {
 				at = max(at, d.At)
 			}
 		}

@@ -68,6 +68,7 @@ func (t *tally) addRepeats(ledger []state.Entry) {
 		}
 		cause, blamed := e.Cause, e.Cause != next.CauseUpdate && e.Cause != next.CauseRebuild
 		switch {
+		case next.Bounces(cause):
 		case before.Outcome == state.OutcomeBounced:
 			cause = next.CauseBounce
 		case !wellEnded(before):

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/stile/stile/internal/dev/testenv"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/view"
 )
@@ -109,11 +111,62 @@ func TestMetricsReadSubjects(t *testing.T) {
 	}
 	want := view.Metrics{
 		Runs: 4, Gates: []view.GateMetrics{{Gate: state.G0}, gate, {Gate: state.G2}, {Gate: state.G3}},
-		Roles:   []view.RoleMetrics{{Role: state.Architect, Jobs: 2, Failed: 1, Bounces: 1, Units: 1, Rounds: 1, CostUSD: 1.75, Estimated: true}},
+		Roles:   []view.RoleMetrics{{Role: state.Architect, Jobs: 2, Failed: 1, Bounces: 1, Units: 1, Rounds: 1, Tried: 1, FirstTryRate: new(0.0), CostUSD: 1.75, Estimated: true}},
+		Repeats: []view.Repeat{{Cause: "unrecorded", Jobs: 1, CostUSD: 0.5, Share: 0.2857}}, RepeatShare: 0.2857,
 		Reviews: []view.ReviewCount{}, CostUSD: 1.75, Skipped: []string{"broken"},
 	}
 	if !reflect.DeepEqual(m, want) {
 		t.Errorf("got  %+v\nwant %+v", m, want)
+	}
+}
+
+func TestMetricsTimeAWaitThroughPausesAndReusedSlugs(t *testing.T) {
+	t.Parallel()
+	m := measureHistory(t, func(h *importedHistory) {
+		// An earlier run of the same name was merged, and its folder since removed.
+		h.commit("run/a", "a", byPerson, 0, "staged by Tester", stateWith(t, state.Gate{}))
+		h.commit("run/a", "a", byBot, 1, "bounced plan.md — re-dispatching architect", "")
+		h.commit("run/a", "a", byPerson, 5, "G1 declined by Tester", "")
+		h.commit("run/a", "a", byPerson, 1000, "staged by Tester", "")
+		h.commit("run/a", "a", byBot, 1100, "metered architect $1.00", "")
+		h.commit("run/a", "a", byPerson, 1200, "paused by Tester", "")
+		h.commit("run/a", "a", byPerson, 1300, "resumed to plan by Tester", "")
+		h.commit("run/a", "a", byPerson, 1400, "G1 approved by Tester", stateWith(t, state.Gate{Approved: true, By: "Tester"}))
+	})
+	if g := m.Gates[1]; g.Decisions != 1 || g.Approvals != 1 || g.LatencySeconds == nil || *g.LatencySeconds != 300 || len(m.Roles) > 0 {
+		t.Errorf("got %+v and roles %+v; want one approval after 300 s", g, m.Roles)
+	}
+}
+
+func TestMetricsGiveEachRepeatItsCause(t *testing.T) {
+	t.Parallel()
+	job := func(role state.Role, task string, cause next.Cause, outcome state.Outcome, usd float64) state.Entry {
+		return state.Entry{Job: "r/job", Role: role, Task: task, Cause: cause, Outcome: outcome, CostUSD: &usd}
+	}
+	const landed = state.OutcomeLanded
+	ledger := stateWith(t, state.Gate{},
+		job(state.Analyst, "", "", landed, 1), job(state.Analyst, "", next.CauseStyle, landed, 0.25),
+		job(state.Architect, "", "", state.OutcomeHostFault, 0.75), job(state.Architect, "", "", landed, 3),
+		job(state.Implementer, "01-a", "", landed, 2), job(state.Reviewer, "01-a", "", landed, 1),
+		job(state.Implementer, "02-b", "", state.OutcomeChecksFailed, 2), job(state.Implementer, "02-b", "", landed, 1),
+		job(state.Reviewer, "02-b", "", landed, 1),
+		job(state.Implementer, "02-b", next.CauseFix, landed, 2), job(state.Reviewer, "02-b", "", landed, 1),
+		job(state.Implementer, "01-a", next.CauseUpdate, landed, 5),
+		state.Entry{Job: "r/running", Role: state.Verifier})
+	m := measureHistory(t, func(h *importedHistory) { h.commit("run/r", "r", byPerson, 0, "staged by Tester", ledger) })
+	var got []string
+	for _, r := range m.Roles {
+		got = append(got, fmt.Sprint(r.Role, " ", view.Percent(r.FirstTries, r.Tried)))
+	}
+	for _, r := range m.Repeats {
+		got = append(got, fmt.Sprint(r.Cause, " ", r.Jobs, " ", r.Percent()))
+	}
+	want := []string{
+		"analyst 0%", "architect 100%", "implementer 50%", "reviewer 100%", "verifier -",
+		"update 1 25%", "fix 2 15%", "checks-failed 1 5%", "host-fault 1 3%", "style 1 1%",
+	}
+	if !slices.Equal(got, want) || m.RepeatShare != 0.5 || m.Roles[0].Bounces != 1 {
+		t.Errorf("got %q, a share of %v and %d bounces\nwant %q, 0.5 and 1", got, m.RepeatShare, m.Roles[0].Bounces, want)
 	}
 }
 
@@ -166,31 +219,54 @@ func TestMetricsOfGatelineRuns(t *testing.T) {
 	}
 }
 
-// BenchmarkMetrics measures 20 runs, with a ledger entry for every two commits
-// and a decision for every twenty.
+// longRuns returns a function that measures 20 runs of so many commits each, with
+// a ledger entry for every two commits and a decision for every twenty.
+func longRuns(tb testing.TB, commits int) func() {
+	const runs = 20
+	entry := state.Entry{At: "2026-01-01T00:00:00.000Z", Role: state.Implementer, Task: "01-a", CostUSD: new(0.1)}
+	final := stateWith(tb, state.Gate{}, slices.Repeat([]state.Entry{entry}, commits/2)...)
+	viewer := viewHistory(tb, map[string]string{"README.md": "x\n"}, func(h *importedHistory) {
+		for run := range runs {
+			slug := fmt.Sprint("r", run)
+			h.commit("run/"+slug, slug, byPerson, 0, "staged by Tester", final)
+			for i := 1; i < commits; i++ {
+				if i%20 == 19 {
+					h.commit("run/"+slug, slug, byPerson, i, "G2 declined by Tester", "")
+				} else {
+					h.commit("run/"+slug, slug, byBot, i, "metered implementer(01-a r1) $0.10", "")
+				}
+			}
+		}
+	})
+	return func() {
+		if m, err := viewer.Metrics(tb.Context()); err != nil || m.Gates[2].Declines != runs*commits/20 {
+			tb.Fatal(m.Gates, err)
+		}
+	}
+}
+
+// The bytes allocated stand for the work done, since no clock is steady enough.
+func TestMetricsAreLinear(t *testing.T) {
+	allocated := func(commits int) float64 {
+		measure := longRuns(t, commits)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		measure()
+		runtime.ReadMemStats(&after)
+		return float64(after.TotalAlloc - before.TotalAlloc)
+	}
+	growth := allocated(400) / allocated(40)
+	t.Logf("ten times the commits take %.1f times the memory", growth)
+	if growth > 12 {
+		t.Error("that is more than linear")
+	}
+}
+
 func BenchmarkMetrics(b *testing.B) {
-	for _, commits := range []int{200, 2000} {
+	for _, commits := range []int{40, 400} {
 		b.Run(fmt.Sprint("commits=", commits), func(b *testing.B) {
-			const runs = 20
-			entry := state.Entry{At: "2026-01-01T00:00:00.000Z", Role: state.Implementer, Task: "01-a", CostUSD: new(0.1)}
-			final := stateWith(b, state.Gate{}, slices.Repeat([]state.Entry{entry}, commits/2)...)
-			viewer := viewHistory(b, map[string]string{"README.md": "x\n"}, func(h *importedHistory) {
-				for run := range runs {
-					slug := fmt.Sprint("r", run)
-					h.commit("run/"+slug, slug, byPerson, 0, "staged by Tester", final)
-					for i := 1; i < commits; i++ {
-						if i%20 == 19 {
-							h.commit("run/"+slug, slug, byPerson, i, "G2 declined by Tester", "")
-						} else {
-							h.commit("run/"+slug, slug, byBot, i, "metered implementer(01-a r1) $0.10", "")
-						}
-					}
-				}
-			})
-			for b.Loop() {
-				if m, err := viewer.Metrics(b.Context()); err != nil || m.Gates[2].Declines != runs*commits/20 {
-					b.Fatal(m.Gates, err)
-				}
+			for measure := longRuns(b, commits); b.Loop(); {
+				measure()
 			}
 		})
 	}

@@ -29,6 +29,7 @@ var menu = []struct {
 	{"[c]lose", next.Move{Action: next.MoveResolve, Answer: state.Close}},
 	{"[n]arrow", next.Move{Action: next.MoveResolve, Answer: state.Narrow}},
 	{"[g]o on", next.Move{Action: next.MoveResolve}},
+	{"[w]aive the regression check", next.Move{Action: next.MoveResolve, Answer: state.Waive}},
 	{"back to the [b]uilder", next.Move{Action: next.MoveResolve, Disposition: state.ReturnToImplement}},
 	{"[r]eview again", next.Move{Action: next.MoveResolve, Disposition: state.ReReview}},
 	{"re-[p]lan", next.Move{Action: next.MoveResolve, Disposition: state.RePlan}},

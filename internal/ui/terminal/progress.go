@@ -118,7 +118,7 @@ func (g *Progress) Observe(e engine.Event) {
 	label := prefix + view.Label(e.Entry)
 	switch e.Kind {
 	case engine.JobStarted:
-		if e.Entry.Cause == next.CauseBounce && e.Entry.Task == "" && e.Text != "" { // a review is bounced as its job ends
+		if next.Bounces(e.Entry.Cause) && e.Entry.Task == "" && e.Text != "" { // a review is bounced as its job ends
 			g.p.line(cell{"✕ ", red}, cell{text: prefix + "bounced: " + e.Text})
 		}
 		g.jobs[e.Job] = started{label, time.Now()}
