@@ -13,6 +13,7 @@ import (
 	"github.com/stile/stile/internal/host/job"
 	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/host/proc"
+	"github.com/stile/stile/internal/host/secret"
 	"github.com/stile/stile/internal/run/record"
 )
 
@@ -31,7 +32,7 @@ func (e *Engine) newSpec(id, commit string) job.Spec {
 	m := store.Manifest
 	return job.Spec{
 		ID: id, Commit: commit, Base: commit, Copy: m.Copy, RunsDir: store.Layout.RunsDir, Sandbox: m.Sandbox,
-		Timeout: m.Timeout, CheckTimeout: m.CheckTimeout, Backoff: m.Backoff, Withheld: strings.Fields(m.Repair.Provider.TokenEnv),
+		Timeout: m.Timeout, CheckTimeout: m.CheckTimeout, Backoff: m.Backoff, Withheld: secret.Variables(m),
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/view"
+	"github.com/stile/stile/internal/tool/notify"
 	"github.com/stile/stile/internal/ui/terminal"
 )
 
@@ -108,6 +109,7 @@ func (d *driver) withEngine(ctx context.Context, store *record.Store, jobs job.S
 	}
 	ctx, stop := obeySignals(ctx, e.Drain, progress.Say)
 	defer stop()
+	defer (&notify.Notifier{Store: store, All: d.options.All, Warn: progress.Say}).Watch(ctx)()
 	return do(ctx, e)
 }
 

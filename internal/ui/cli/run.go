@@ -10,7 +10,6 @@ import (
 	"github.com/stile/stile/internal/run/engine"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/view"
-	"github.com/stile/stile/internal/ui/terminal"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -72,7 +71,7 @@ func (d *driver) rehearse(ctx context.Context, store *record.Store, slugs []stri
 			if route, err := router.Route(s, job.Role); err == nil {
 				on = route.String()
 			}
-			out.Say("  would start %s on %s, for %s", terminal.Label(state.Entry{Role: job.Role, Task: job.Task, Round: job.Round}), on, terminal.Money(job.EstimateUSD, true))
+			out.Say("  would start %s on %s, for %s", view.Label(state.Entry{Role: job.Role, Task: job.Task, Round: job.Round}), on, view.Money(job.EstimateUSD, true))
 		}
 		for _, item := range step.Items {
 			out.Hint("  next:", item.Next)

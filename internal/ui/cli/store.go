@@ -19,6 +19,7 @@ import (
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/view"
 	"github.com/stile/stile/internal/text/textfile"
+	"github.com/stile/stile/internal/tool/notify"
 	"github.com/stile/stile/internal/ui/terminal"
 )
 
@@ -77,7 +78,8 @@ func (a *app) deciding(do func(ctx context.Context, desk *decision.Desk, args []
 	})
 }
 
-// printNext tells a person who has just decided what to type next.
+// printNext tells a person who has just decided what to type next, and announces
+// any inbox item that the decision has made.
 func (a *app) printNext(ctx context.Context, store *record.Store, s *snapshot.Snapshot) {
 	out, run := printer(a.Out), view.New(store).Summary(ctx, s)
 	switch {
@@ -89,10 +91,11 @@ func (a *app) printNext(ctx context.Context, store *record.Store, s *snapshot.Sn
 	case run.Phase != state.PhaseClosed:
 		out.Hint("next:", "stile run "+run.Slug)
 	}
+	(&notify.Notifier{Store: store, Warn: func(text string) { printer(a.Err).Say("%s", text) }}).Announce(ctx)
 }
 
 func (a *app) printDone(run view.Run) {
-	out, cost := printer(a.Out), terminal.Money(run.SpentUSD, run.Estimated)
+	out, cost := printer(a.Out), view.Money(run.SpentUSD, run.Estimated)
 	if run.Estimated {
 		cost += " (partly estimated)"
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/stile/stile/internal/host/job"
 	"github.com/stile/stile/internal/run/engine"
 	"github.com/stile/stile/internal/run/record"
+	"github.com/stile/stile/internal/run/view"
 	"github.com/stile/stile/internal/tool/sweep"
-	"github.com/stile/stile/internal/ui/terminal"
 )
 
 func (a *app) upkeepCommands() []*cobra.Command {
@@ -127,5 +127,5 @@ func sweepCost(o sweep.Outcome) string {
 	if total.CostUSD == nil {
 		return "an unknown amount"
 	}
-	return terminal.Money(*total.CostUSD, total.Estimated)
+	return view.Money(*total.CostUSD, total.Estimated)
 }
