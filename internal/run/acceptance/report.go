@@ -3,6 +3,7 @@ package acceptance
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -19,6 +20,9 @@ type Command struct {
 	Run       string
 	Probe     bool // a judge wrote it
 }
+
+// ReadsProbes reports whether the command needs the judges' files.
+func (c Command) ReadsProbes() bool { return c.Probe || strings.Contains(c.Run, ProbesDir+"/") }
 
 // Status is how a command ended.
 type Status string
@@ -61,8 +65,10 @@ type Result struct {
 	Digest    string `json:"digest,omitempty"`   // of the output, where that is not kept
 
 	// Tests is nil if no test runner was recognised, so that only the exit code is known.
-	Tests    *testrun.Counts `json:"tests,omitempty"`
-	Findings []TestFinding   `json:"findings,omitempty"`
+	Tests *testrun.Counts `json:"tests,omitempty"`
+	// EndedEarly says that the runner stopped before its last test, as after a panic.
+	EndedEarly bool          `json:"ended_early,omitempty"`
+	Findings   []TestFinding `json:"findings,omitempty"`
 	// Excused names the tests that fail as they do on the base.
 	Excused []string `json:"excused,omitempty"`
 	// Deferred says that it cannot pass until the run's other tasks are built.
@@ -114,6 +120,9 @@ func (r Result) Basis() string {
 	if r.Tests.Skipped > 0 {
 		text += fmt.Sprintf(", %d skipped", r.Tests.Skipped)
 	}
+	if r.EndedEarly {
+		text += ", and the rest were never reached"
+	}
 	return text
 }
 
@@ -127,7 +136,7 @@ func (r Result) Excuse() string {
 	case len(r.Excused) > 0 && !slices.ContainsFunc(r.Findings, TestFinding.Blocks):
 		return "already red on the base: " + Some(r.Excused)
 	}
-	return "already red before"
+	return "it failed when G2 was approved, or before any work"
 }
 
 // Blocking returns what must be mended for the result to stop nothing: its
@@ -219,19 +228,35 @@ func (r Report) all() []Result {
 	return append([]Result{setup}, r.Results...)
 }
 
+// Each yields the results for a caller to change, after that of setup if it failed.
+func (r *Report) Each() iter.Seq[*Result] {
+	return func(yield func(*Result) bool) {
+		more := r.Setup == nil || yield(r.Setup)
+		for i := 0; more && i < len(r.Results); i++ {
+			more = yield(&r.Results[i])
+		}
+	}
+}
+
 // Passed reports whether setup and every command passed, advisory ones aside.
 func (r Report) Passed() bool { return !slices.ContainsFunc(r.all(), Result.Blocks) }
 
-// Excuse makes a failed regression advisory if the same command was already red
-// on the base. A nil base excuses nothing.
-func (r *Report) Excuse(base *Report) {
+// Accept makes advisory each failure that the person who approved an earlier
+// report saw there: the same command, with no test or finding that is new.
+func (r *Report) Accept(approved Report) {
 	for i, result := range r.Results {
-		if base == nil || result.ID != Regression || result.Status == Passed {
+		at := slices.IndexFunc(approved.Results, func(seen Result) bool { return seen.Run == result.Run && seen.Fails() })
+		if !result.Blocks() || at < 0 {
 			continue
 		}
-		r.Results[i].Advisory = slices.ContainsFunc(base.Results, func(before Result) bool {
-			return before.ID == Regression && before.Run == result.Run && before.Status != Passed
-		})
+		seen := approved.Results[at]
+		// An excuse holds only as long as the base fails too. An early release excused a command without naming tests.
+		if seen.Advisory && (len(seen.Excused) > 0 || r.NoVerdict == "") {
+			continue
+		}
+		named := len(seen.Findings) > 0
+		r.Results[i].Advisory = !named && seen.Tests == nil || named == (len(result.Findings) > 0) &&
+			!slices.ContainsFunc(result.Findings, func(f TestFinding) bool { return f.Blocks() && !slices.ContainsFunc(seen.Findings, f.within) })
 	}
 }
 
@@ -279,6 +304,9 @@ func (r Report) Text() string {
 			fmt.Fprintf(&b, "  reason given: %s\n", f.Reason)
 		}
 		indent(f.Hunk)
+	}
+	if r.NoVerdict != "" {
+		fmt.Fprintf(&b, "- nothing can be excused, as the base gives no verdict: %s\n", r.NoVerdict)
 	}
 	if r.Tested != nil {
 		fmt.Fprintf(&b, "- %s\n", r.Tested.Summary())

@@ -55,6 +55,12 @@ type TestFinding struct {
 // Blocks reports whether no reason has been given for the finding.
 func (f TestFinding) Blocks() bool { return f.Reason == "" }
 
+// within reports whether another finding says all that this one does.
+func (f TestFinding) within(other TestFinding) bool {
+	return f.Class == other.Class && f.More <= other.More && (len(f.Tests) > 0 || f.What == other.What) &&
+		!slices.ContainsFunc(f.Tests, func(test string) bool { return !slices.Contains(other.Tests, test) })
+}
+
 // subject returns a name by which a reason can refer to the finding.
 func (f TestFinding) subject(check string) string {
 	if len(f.Files) == 1 && len(f.Tests) != 1 {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile/internal/format/artifact"
+	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/run/acceptance"
 )
 
@@ -20,7 +21,7 @@ func TestReport(t *testing.T) {
 	failed.Output, failed.Evidence = "want a\ngot b\n", "evidence: e.log sha256:000000000000 lines:90"
 	hung := acceptance.Command{ID: "F1", Criterion: "defect", Run: "./F1"}.Result(137, true)
 	report := acceptance.Report{Results: []acceptance.Result{failed, result("AC1.2", 0), result("AC2.1", 127), hung, result("regression", 2)}}
-	report.Excuse(&acceptance.Report{Results: []acceptance.Result{result("AC1.1", 1), result("regression", 1)}})
+	report.Results[4].Advisory, report.Results[4].Excused = true, []string{"TestOld"}
 	want := strings.ReplaceAll(`- AC1.1: failed (exit 1): './AC1.1'
     want a
     got b
@@ -28,7 +29,7 @@ func TestReport(t *testing.T) {
 - AC1.2: passed: './AC1.2'
 - AC2.1: cannot start: a program is missing or not executable (exit 127): './AC2.1'
 - F1: timed out: './F1'
-- regression: failed (exit 2): './regression' (advisory: already red before)
+- regression: failed (exit 2): './regression' (advisory: already red on the base: TestOld)
 `, "'", "`")
 	if got := report.Text(); got != want {
 		t.Errorf("got:\n%s", got)
@@ -38,18 +39,53 @@ func TestReport(t *testing.T) {
 	}
 }
 
-func TestRegressionIsExcusedOnlyIfRedOnTheBase(t *testing.T) {
+func TestFailedSetupFailsTheReport(t *testing.T) {
 	t.Parallel()
-	other := result("regression", 1)
-	other.Run = "an older command"
-	for base, want := range map[*acceptance.Result]bool{new(result("regression", 1)): true, new(result("regression", 0)): false, &other: false} {
-		report := acceptance.Report{Results: []acceptance.Result{result("regression", 1)}}
-		if report.Excuse(&acceptance.Report{Results: []acceptance.Result{*base}}); report.Passed() != want {
-			t.Errorf("base %+v: passed is %v", base, !want)
-		}
-	}
 	if setup := result("", 1); (acceptance.Report{Setup: &setup}).Passed() {
 		t.Error("passed although setup failed")
+	}
+}
+
+func TestOnlyWhatTheApproverSawIsAccepted(t *testing.T) {
+	t.Parallel()
+	failing := func(tests ...string) acceptance.Result {
+		r := result("regression", 1)
+		r.Tests, r.Findings = &testrun.Counts{Failed: len(tests)}, []acceptance.TestFinding{{Class: acceptance.TestFailed, Tests: tests}}
+		return r
+	}
+	excused, unnamed, released := result("regression", 1), result("regression", 2), result("regression", 1)
+	excused.Advisory, excused.Excused, unnamed.Tests, released.Advisory = true, []string{"a"}, &testrun.Counts{}, true
+	for name, tc := range map[string]struct {
+		seen, now acceptance.Result
+		noVerdict string
+		want      bool
+	}{
+		"same exit":                {seen: result("AC1.1", 1), now: result("AC1.1", 1), want: true},
+		"it passed":                {seen: result("AC1.1", 0), now: result("AC1.1", 1)},
+		"fewer tests":              {seen: failing("a", "b"), now: failing("a"), want: true},
+		"one more test":            {seen: failing("a"), now: failing("a", "b")},
+		"no longer named":          {seen: failing("a"), now: unnamed},
+		"the base has been mended": {seen: excused, now: failing("a")},
+		"excused whole, still red": {seen: released, now: result("regression", 1), noVerdict: "fails", want: true},
+		"excused whole, mended":    {seen: released, now: result("regression", 1)},
+	} {
+		report := acceptance.Report{Results: []acceptance.Result{tc.now}, NoVerdict: tc.noVerdict}
+		if report.Accept(acceptance.Report{Results: []acceptance.Result{tc.seen}}); report.Passed() != tc.want {
+			t.Errorf("%s: passed is %v", name, !tc.want)
+		}
+	}
+}
+
+func TestReasons(t *testing.T) {
+	t.Parallel()
+	var got []string
+	for _, reason := range acceptance.ParseReasons("Chose a map.\n- **Test-Changed:** `a - b` — the spec\n  says so\ntest-failed: X — no\ntest-removed: Y\ncheck-changed: t.sh: faster\r\n") {
+		for subject, why := range reason.Readings() {
+			got = append(got, subject+"|"+why)
+		}
+	}
+	if want := []string{"a - b|the spec says so", "a|b` — the spec says so", "t.sh|faster"}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -3,7 +3,6 @@ package engine
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -31,7 +30,13 @@ func (l *recording) assessBuild(ctx context.Context) error {
 			return l.stop(state.OutcomeFailed, "conflict markers remain in "+strings.Join(marked, ", "))
 		}
 	}
-	candidate, err := l.preview(writing, l.s.Run, work)
+	// A merge is compared with the base that it brings in.
+	trial := work
+	if l.onto != "" {
+		trial.State = l.s.State.Clone()
+		trial.State.Base.Commit = l.onto
+	}
+	candidate, err := l.preview(writing, l.s.Run, trial)
 	if err != nil {
 		return err
 	}
@@ -39,7 +44,11 @@ func (l *recording) assessBuild(ctx context.Context) error {
 	if unit == nil || unit.Err != nil {
 		return l.stop(state.OutcomeFailed, "the task has no acceptance contract as the run now stands")
 	}
-	c, err := l.check(ctx, candidate, unit.Name)
+	apart, err := l.apart(writing)
+	if err != nil {
+		return err
+	}
+	c, err := l.check(ctx, candidate, unit.Name, apart)
 	if err != nil {
 		return err
 	}
@@ -51,7 +60,25 @@ func (l *recording) assessBuild(ctx context.Context) error {
 	if l.onto != "" {
 		l.change.State.Base.Commit = l.onto
 	}
-	return l.stop(state.OutcomeLanded, passes(c.Report))
+	return l.stop(state.OutcomeLanded, c.Summary())
+}
+
+// apart returns a commit of the job's work on the code that it started from, if
+// other tasks have landed since, and otherwise "". Checking that, and the merged
+// code once at the end, keeps each landing from undoing the checks of the others.
+func (l *recording) apart(ctx context.Context) (string, error) {
+	start, store := l.s.Run, l.store()
+	start.Commit = l.result.Base
+	code, err := store.Code(start.Commit)
+	// Commits by hand, and a base that was merged in, are no other task's.
+	if err != nil || l.onto != "" || code == l.s.Code || l.s.State.Code != l.s.Code {
+		return "", err
+	}
+	if same, err := store.Repo.IsAncestor(ctx, l.s.State.Base.Commit, start.Commit); !same {
+		return "", err
+	}
+	work, err := l.draft(ctx, start, record.Change{Entries: l.taken})
+	return work.Commit, err
 }
 
 // nothingBuilt ends a job that changed no code, unless its notes answer a
@@ -102,20 +129,11 @@ func (l *recording) merge(ctx context.Context, work *record.Change) (marked []st
 func failures(report acceptance.Report) string {
 	var parts []string
 	for _, f := range report.Findings() {
-		parts = append(parts, f.Location+" "+strings.TrimSuffix(f.What, "."))
+		label := f.Location
+		if acceptance.Class(f.Class).Explain() != "" {
+			label = f.Class + ":"
+		}
+		parts = append(parts, label+" "+strings.TrimSuffix(f.What, "."))
 	}
 	return strings.Join(parts, "; ")
-}
-
-func passes(report acceptance.Report) string {
-	passed := 0
-	for _, result := range report.Results {
-		if result.Status == acceptance.Passed {
-			passed++
-		}
-	}
-	if len(report.Results) == 0 {
-		return "no check is declared"
-	}
-	return fmt.Sprintf("%d of %d checks pass", passed, len(report.Results))
 }

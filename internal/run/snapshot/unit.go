@@ -10,6 +10,7 @@ import (
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/format/surface"
 	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/trust"
@@ -37,11 +38,15 @@ type Unit struct {
 	// Review is nil until there is one. ReviewPath is where it is, or is to be.
 	Review     *artifact.Review
 	ReviewPath string
+
+	// kept says that only other tasks have changed the code since the last done report.
+	kept bool
 }
 
-// Report returns the done report that speaks of the code as it is, or nil.
+// Report returns the done report that speaks of the code as it is, or nil. A task
+// in review keeps its report when another lands: the whole change is checked at the end.
 func (u *Unit) Report() *acceptance.Report {
-	if done := u.Chain.LastDone(); done != nil && done.Key == u.Key {
+	if done := u.Chain.LastDone(); done != nil && (done.Key == u.Key || u.kept) {
 		return done
 	}
 	return nil
@@ -58,10 +63,11 @@ func (s *Snapshot) BaseKey() string {
 	if d := s.Last(func(d Decision) bool { return d.Action == trust.Approve && d.Gate == state.G1 }); d != nil {
 		approval = d.Packet
 	}
-	return record.Digest(s.State.Base.Commit, approval, s.Sealed.Test, s.Sealed.Setup, s.setupAnswer())
+	// The first part sets aside a report that did not ask whether the base gives a verdict.
+	return record.Digest("verdict", s.State.Base.Commit, approval, s.Sealed.Test, s.Sealed.Setup, s.setupAnswer())
 }
 
-// setupAnswer changes whenever a person says that setup has been mended, which
+// setupAnswer changes whenever a person says that setup or the base has been mended, which
 // the commands alone do not show if it was the machine that was wrong.
 func (s *Snapshot) setupAnswer() string {
 	if d := s.Last(func(d Decision) bool { return d.Action == trust.Resolve && d.Gate == state.G1 }); d != nil {
@@ -70,13 +76,36 @@ func (s *Snapshot) setupAnswer() string {
 	return ""
 }
 
-// CheckKey identifies all that decides the results of commands on the run's code.
-func (s *Snapshot) CheckKey(commands []acceptance.Command) string {
-	parts := []string{s.Code, s.Sealed.Setup, s.setupAnswer()}
+// Reasons returns the builders' reasons for changing tests, from their notes.
+func (s *Snapshot) Reasons() []acceptance.Reason {
+	var reasons []acceptance.Reason
+	for _, item := range s.Docs.Items {
+		reasons = append(reasons, acceptance.ParseReasons(item.Notes)...)
+	}
+	return reasons
+}
+
+// OwnKey is like a task's Key, but of the code it takes in only the files that
+// the task answers for: those on its surface, and those on none.
+func (l *Loader) OwnKey(s *Snapshot, u *Unit) (string, error) {
+	changes, err := l.Store.CodeChanges(s.State.Base.Commit, s.Run.Commit)
+	parts := []string{s.State.Base.Commit, u.Contract.Fingerprint}
+	for _, change := range changes {
+		covers := func(item *artifact.WorkItem) bool { return surface.Surface(item.Surface).Covers(change.Path) }
+		if covers(u.Item) || !slices.ContainsFunc(s.Docs.Items, covers) {
+			parts = append(parts, change.Path, string(change.Mode), change.ID)
+		}
+	}
+	return s.checkKey(record.Digest(parts...), u.Commands), err
+}
+
+// checkKey identifies all that decides the results of commands on some code.
+func (s *Snapshot) checkKey(code string, commands []acceptance.Command) string {
+	parts := []string{code, s.Sealed.Setup, s.setupAnswer()}
 	for _, c := range commands {
 		parts = append(parts, c.ID, c.Run)
 	}
-	if slices.ContainsFunc(commands, func(c acceptance.Command) bool { return c.Probe || strings.Contains(c.Run, ProbesDir) }) {
+	if slices.ContainsFunc(commands, acceptance.Command.ReadsProbes) {
 		parts = append(parts, s.identify(s.Names(func(name string) bool { return strings.HasPrefix(name, ProbesDir) })))
 	}
 	for _, path := range s.Sources.File.Pinned() {
@@ -110,6 +139,10 @@ func (l *Loader) loadUnits(s *Snapshot) error {
 		s.Units[item.ID], reviews[u.ReviewPath] = u, true
 	}
 	sources := s.Sources.Allotted()
+	var reasons []string
+	for _, reason := range s.Reasons() {
+		reasons = append(reasons, string(reason))
+	}
 	for name, u := range s.Units {
 		if u.Chain = chains[name]; u.Chain == nil {
 			u.Chain = &acceptance.Chain{Unit: name}
@@ -121,7 +154,8 @@ func (l *Loader) loadUnits(s *Snapshot) error {
 		if compiled, u.Err = sources.Compile(name); u.Err == nil {
 			u.Contract, u.Revision = u.Chain.Revise(compiled)
 			u.Commands = u.Chain.Commands(u.Contract)
-			u.Key = record.Digest(compiled.Fingerprint, s.CheckKey(u.Commands))
+			u.Key = record.Digest(append([]string{compiled.Fingerprint, s.checkKey(s.Code, u.Commands)}, reasons...)...)
+			l.keepReport(s, u)
 		}
 	}
 	if report := s.Units[acceptance.RunUnit].Report(); report != nil && s.Docs.Verification != nil {
@@ -129,6 +163,15 @@ func (l *Loader) loadUnits(s *Snapshot) error {
 			acceptance.CheckVerification(s.Docs.Verification, s.Run.Path(VerificationFile), *report))
 	}
 	return nil
+}
+
+func (l *Loader) keepReport(s *Snapshot, u *Unit) {
+	task, done := s.State.Task(u.Name), u.Chain.LastDone()
+	if task != nil && task.Status == state.TaskInReview && done != nil && done.Own != "" && done.Key != u.Key && done.Passed() {
+		// A base that is gone leaves the task to be checked again.
+		own, err := l.OwnKey(s, u)
+		u.kept = err == nil && own == done.Own
+	}
 }
 
 // reviewPath names a task's review by the task's number, or by its whole id

@@ -112,7 +112,7 @@ func readText(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	decoded, _, err := textfile.Decode(raw)
+	decoded, err := textfile.UTF8(raw)
 	return string(decoded), err
 }
 
@@ -148,6 +148,6 @@ type repairs struct {
 }
 
 func repairStatus(_ context.Context, store *record.Store, in repairInput) (repairs, error) {
-	results, err := (&repair.Repairer{Repo: store.Repo, Manifest: store.Manifest}).Results(cmp.Or(in.Commit, "HEAD"))
+	results, err := repair.New(store).Results(cmp.Or(in.Commit, "HEAD"))
 	return repairs{results}, err
 }
