@@ -1,12 +1,17 @@
 package record
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"iter"
 	"slices"
 
+	"go.yaml.in/yaml/v4"
+
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/text/yamldoc"
 )
 
 // Version is a run's state and decision log at one commit. Callers must not
@@ -46,7 +51,8 @@ func (s *Store) Steps(ctx context.Context, run Run, since string) iter.Seq2[Step
 				yield(Step{}, err)
 				return
 			}
-			if kept[read.commit] = read.Version; read.commit != commits[0].ID {
+			kept[read.commit] = read.Version
+			if read.commit != commits[0].ID {
 				continue
 			}
 			step := Step{Commit: commits[0], Version: read.Version}
@@ -54,14 +60,16 @@ func (s *Store) Steps(ctx context.Context, run Run, since string) iter.Seq2[Step
 				if kept[parent].State != nil {
 					step.Before = append(step.Before, kept[parent])
 				}
-				if children[parent]--; children[parent] == 0 {
+				children[parent]--
+				if children[parent] == 0 {
 					delete(kept, parent)
 				}
 			}
 			if step.State == nil && len(step.Before) > 0 {
 				kept[step.ID] = Version{step.Before[0].State, step.Log}
 			}
-			if commits = commits[1:]; !yield(step, nil) {
+			commits = commits[1:]
+			if !yield(step, nil) {
 				return
 			}
 		}
@@ -89,43 +97,71 @@ type commitVersion struct {
 	Version
 }
 
-// versions yields the record at each commit. It reads a few megabytes at a
-// time, and a file only where it differs from that of the commit before.
+// versions yields the record at each commit. It reads a few commits at a time,
+// so that a long history is never in memory at once.
 func (s *Store) versions(ctx context.Context, run Run, commits []string) iter.Seq2[commitVersion, error] {
+	const batchSize = 16
 	return func(yield func(commitVersion, error) bool) {
-		var names []string
-		for _, commit := range commits {
-			names = append(names, commit+":"+run.Path(StateFile), commit+":"+run.Path(LogFile))
-		}
-		files, err := s.Repo.Stat(names)
-		if err != nil {
-			yield(commitVersion{}, err)
-			return
-		}
-		changed := func(i int) bool { return i < 2 || files[i].ID != files[i-2].ID }
-		queue := blobQueue{repo: s.Repo}
-		defer queue.reading.Wait()
-		for i, file := range files {
-			if changed(i) {
-				queue.waiting = append(queue.waiting, file)
+		var past pastJobs
+		for batch := range slices.Chunk(commits, batchSize) {
+			var names []string
+			for _, commit := range batch {
+				names = append(names, commit+":"+run.Path(StateFile), commit+":"+run.Path(LogFile))
 			}
-		}
-		queue.readAhead()
-		var series state.Series
-		var v Version
-		for i, commit := range commits {
-			if changed(2 * i) {
-				v.State, _ = series.Parse(queue.next())
-			}
-			if changed(2*i + 1) {
-				v.Log = queue.next()
-			}
-			if queue.err == nil {
-				queue.err = ctx.Err()
-			}
-			if !yield(commitVersion{commit, v}, queue.err) {
+			files, err := s.Repo.Objects(names)
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				yield(commitVersion{}, err)
 				return
+			}
+			for i, commit := range batch {
+				if !yield(commitVersion{commit, Version{past.parse(files[2*i].Data), files[2*i+1].Data}}, nil) {
+					return
+				}
 			}
 		}
 	}
+}
+
+// pastJobs is the head of a ledger, as text and as entries. Each version of a
+// state repeats the ledger so far, so to parse it every time would make a
+// replay quadratic.
+type pastJobs struct {
+	text    []byte
+	entries []state.Entry
+}
+
+// parse returns what [state.Parse] would, or nil. If the ledger still starts
+// with the past jobs, byte for byte, only the rest is parsed.
+func (p *pastJobs) parse(raw []byte) *state.State {
+	const key, dash = "\n  ledger:\n", "    - "
+	head, ledger, _ := bytes.Cut(raw, []byte(key))
+	rest, same := bytes.CutPrefix(ledger, p.text)
+	short := slices.Concat(head, []byte(key), rest)
+	root, _ := yamldoc.Parse(short)
+	list := yamldoc.Get(yamldoc.Get(root, "budget"), "ledger")
+	st, err := state.Parse(short)
+	// The parser must agree that the text was taken from the ledger, and not from a note.
+	first := bytes.Count(head, []byte("\n")) + 3
+	if err != nil || !same || !bytes.HasPrefix(rest, []byte(dash)) || bytes.ContainsAny(short, "\r\u0085\u2028\u2029") ||
+		list == nil || len(list.Content) == 0 || list.Content[0].Line != first || len(list.Content) != len(st.Budget.Ledger) {
+		*p = pastJobs{}
+		st, _ = state.Parse(raw)
+		return st
+	}
+	recent, lines := st.Budget.Ledger, bytes.SplitAfter(rest, []byte("\n"))
+	st.Budget.Ledger = slices.Concat(p.entries, recent)
+	for i := 0; i+1 < len(recent) && !recent[i].Open() && standsAlone(list.Content[i]); i++ {
+		from, to := list.Content[i].Line-first, list.Content[i+1].Line-first
+		if !bytes.HasPrefix(lines[to], []byte(dash)) {
+			break
+		}
+		p.text, p.entries = append(p.text, slices.Concat(lines[from:to]...)...), append(p.entries, recent[i])
+	}
+	return st
+}
+
+// standsAlone rules out anchors, aliases and tags, whose meaning reaches across a file.
+func standsAlone(n *yaml.Node) bool {
+	return n.Anchor == "" && n.Kind != yaml.AliasNode && n.Style&yaml.TaggedStyle == 0 &&
+		!slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !standsAlone(child) })
 }

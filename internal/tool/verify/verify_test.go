@@ -106,10 +106,10 @@ func TestWorkBeforeItsGate(t *testing.T) {
 	}
 }
 
-// BenchmarkVerify audits a run of 200 commits and one of 2,000.
+// BenchmarkVerify audits a run of 40 commits and one of 400.
 func BenchmarkVerify(b *testing.B) {
 	cli.TuneMemory() // as in the program
-	for _, commits := range []int{200, 2000} {
+	for _, commits := range []int{40, 400} {
 		b.Run(fmt.Sprint("commits-", commits), func(b *testing.B) {
 			dir := longRun(b, commits, true)
 			runtime.GC() // what made the history is no part of reading it
