@@ -1,7 +1,12 @@
 package record
 
 import (
+	"bufio"
+	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -56,4 +61,30 @@ func (s *Store) WriteDiff(ctx context.Context, w io.Writer, from, to string, opt
 			"--no-ext-diff", "--no-textconv", "--indent-heuristic", "--ignore-submodules=none"},
 		options, []string{from, to, "--"}, pathspec)})
 	return err
+}
+
+// DiffDigest identifies a diff of code apart from where in each file it applies,
+// so that it survives a base that moves elsewhere. Every file is taken as text,
+// so that neither a checkout's attributes nor git's compression count.
+func (s *Store) DiffDigest(ctx context.Context, from, to string, options ...string) (string, error) {
+	r, w := io.Pipe()
+	go func() {
+		w.CloseWithError(s.WriteDiff(ctx, w, from, to, append([]string{"--text", "--no-renames"}, options...), s.Layout.CodeOnly()...))
+	}()
+	hash := sha256.New()
+	for lines, start := bufio.NewReader(r), true; ; {
+		line, err := lines.ReadSlice('\n')
+		switch {
+		case start && bytes.HasPrefix(line, []byte("@@ ")):
+			hash.Write([]byte("@@\n"))
+		case !start || !bytes.HasPrefix(line, []byte("index ")):
+			hash.Write(line)
+		}
+		start = err == nil
+		if errors.Is(err, io.EOF) {
+			return "sha256:" + hex.EncodeToString(hash.Sum(nil)), nil
+		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return "", err
+		}
+	}
 }

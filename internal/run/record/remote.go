@@ -26,7 +26,7 @@ func (s *Store) Sync(ctx context.Context) error {
 	}
 	// The default branch is named by a pattern, since git refuses to fetch a
 	// plain name that the remote does not have yet.
-	return s.Fetch(ctx, s.Layout.BranchPrefix+"*", s.Default.Name+"*")
+	return s.Fetch(ctx, s.Layout.BranchPrefix+"*", s.Default.Name+"*", RecordBranch+"*")
 }
 
 // Fetch brings the remote's branches of the given names or patterns up to date.

@@ -26,6 +26,7 @@ type Run struct {
 	Commit string // the commit to read and to build on
 	Local  string // the local branch's tip, or ""
 	Remote string // the remote branch's tip as last fetched, or ""
+	Kept   string // the run's tip on the record branch, or ""
 	// Landed is set once the default branch holds the run's folder.
 	Landed bool
 	// Folder is the id of the run's folder where the listing came by it, else "".
@@ -44,8 +45,8 @@ func (s *Store) At(slug, commit string) Run {
 }
 
 // List returns, sorted by slug, every place that may hold a run: local and
-// remote branches, and folders on the default branch. It reads no run's files,
-// so a place without a state.yaml, such as a sweep's, is listed too.
+// remote branches, the record branch, and folders on the default branch. It reads
+// no run's files, so a place without a state.yaml, such as a sweep's, is listed too.
 func (s *Store) List(ctx context.Context) ([]Run, error) {
 	local, remote := localRefs+s.Layout.BranchPrefix, remoteRefs+s.Layout.BranchPrefix
 	refs, err := s.Repo.Refs(ctx, local+"*", remote+"*")
@@ -66,6 +67,13 @@ func (s *Store) List(ctx context.Context) ([]Run, error) {
 		} else if slug, ok := strings.CutPrefix(ref.Name, remote); ok && state.ValidSlug(slug) == nil {
 			place(slug).Remote = ref.ID
 		}
+	}
+	kept, err := s.readKept(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for slug, tip := range kept.tips {
+		place(slug).Kept = tip
 	}
 	landed, err := s.landedFolders()
 	if err != nil {
@@ -95,8 +103,8 @@ func (s *Store) landedFolders() ([]git.Entry, error) {
 }
 
 // choose picks the commit to read for each run, whose Folder comes in as that
-// on the default branch. A branch wins, as it has the fuller history, unless
-// the default branch has merged it and moved the record on.
+// on the default branch. The run's branch or the record branch wins, as it has
+// the fuller history, unless the default branch has merged it and moved the record on.
 func (s *Store) choose(ctx context.Context, runs []Run) (err error) {
 	var both []*Run
 	var folders []string
@@ -104,6 +112,9 @@ func (s *Store) choose(ctx context.Context, runs []Run) (err error) {
 		run := &runs[i]
 		run.Landed = run.Folder != ""
 		if run.Commit, err = s.newer(ctx, run.Local, run.Remote); err != nil {
+			return err
+		}
+		if run.Commit, err = s.newer(ctx, run.Commit, run.Kept); err != nil {
 			return err
 		}
 		if run.Commit == "" {
@@ -147,11 +158,15 @@ func (s *Store) Locate(ctx context.Context, slug string) (Run, bool, error) {
 	if err != nil {
 		return run, false, err
 	}
-	run.Local, run.Remote = found[0].ID, found[1].ID
+	kept, err := s.readKept(ctx)
+	if err != nil {
+		return run, false, err
+	}
+	run.Local, run.Remote, run.Kept = found[0].ID, found[1].ID, kept.tips[slug]
 	if found[2].Type == "tree" {
 		run.Folder = found[2].ID
 	}
-	if !run.HasBranch() && run.Folder == "" {
+	if !run.HasBranch() && run.Kept == "" && run.Folder == "" {
 		return run, false, nil
 	}
 	runs := []Run{run}

@@ -114,37 +114,6 @@ func (s *Store) ManifestAt(commit string) (*manifest.Manifest, error) {
 	return manifest.Load(s.committed(commit))
 }
 
-// BaseTip returns the newest commit of a run's base. A run that names none, or
-// whose base branch is gone, is based on the default branch.
-func (s *Store) BaseTip(ctx context.Context, base state.Base) (string, error) {
-	if base.Ref == s.Default.Name || base == (state.Base{}) {
-		return s.Default.Commit, nil
-	}
-	if tip, err := s.Tip(ctx, base.Ref); err != nil || tip != "" {
-		return tip, err
-	}
-	if tip, err := s.Repo.Lookup(base.Ref + "^{commit}"); err != nil || tip != "" {
-		return tip, err
-	}
-	return s.Default.Commit, nil
-}
-
-// BaseBranch returns the branch that a run is to be merged into: its base, or the
-// default branch once that has taken in a base which is gone or was no branch.
-// With neither, the branch has no commit.
-func (s *Store) BaseBranch(ctx context.Context, base state.Base) (Branch, error) {
-	if base.Ref == "" {
-		return s.Default, nil
-	}
-	if tip, err := s.Tip(ctx, base.Ref); err != nil || tip != "" {
-		return Branch{base.Ref, tip}, err
-	}
-	if merged, _ := s.Repo.IsAncestor(ctx, base.Commit, s.Default.Commit); merged {
-		return s.Default, nil
-	}
-	return Branch{Name: base.Ref}, nil
-}
-
 // Templates returns the contracts of a commit, over the built-in ones.
 func (s *Store) Templates(commit string) (template.Set, error) {
 	id, err := s.Repo.Lookup(commit + ":" + s.Layout.ContractsDir)
@@ -162,9 +131,13 @@ func (s *Store) Templates(commit string) (template.Set, error) {
 	}
 	files := map[string][]byte{}
 	for i, o := range objects {
-		if o.Type == "blob" {
-			files[names[i]] = o.Data
+		if o.Type != "blob" {
+			continue
 		}
+		if _, err := textfile.UTF8(o.Data); err != nil {
+			return template.Set{}, fmt.Errorf("%s/%s: %w", s.Layout.ContractsDir, names[i], err)
+		}
+		files[names[i]] = o.Data
 	}
 	return template.With(files), nil
 }

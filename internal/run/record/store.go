@@ -29,6 +29,11 @@ type Store struct {
 	Manifest *manifest.Manifest
 	Layout   Layout
 	Default  Branch
+	// Recovered says what [Open] did about a move that a killed process had
+	// begun, as a sentence. It is nearly always "".
+	Recovered string
+
+	histories *histories
 }
 
 // Layout says where a repository keeps its runs.
@@ -44,23 +49,30 @@ type Branch struct {
 	Commit string // "" before the first commit
 }
 
-// Open returns the store of the repository that holds dir. The caller must Close it.
+// Open returns the store of the repository that holds dir. The caller must
+// Close it. A landing that was cut short is first finished or undone.
 func Open(ctx context.Context, dir string) (*Store, error) {
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	s, err := (&Store{Repo: repo}).Reload(ctx)
+	s := &Store{Repo: repo}
+	recovered, err := s.recoverMoves(ctx)
+	if err == nil {
+		s, err = s.Reload(ctx)
+	}
 	if err != nil {
 		repo.Close()
+		return nil, err
 	}
-	return s, err
+	s.Recovered = recovered
+	return s, nil
 }
 
 // Reload returns a store on the same repository with its settings read afresh.
 // Closing either closes both.
 func (s *Store) Reload(ctx context.Context) (*Store, error) {
-	fresh := &Store{Repo: s.Repo}
+	fresh := &Store{Repo: s.Repo, histories: &histories{}}
 	var err error
 	if fresh.Default, err = fresh.findDefault(ctx); err != nil {
 		return nil, err

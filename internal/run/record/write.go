@@ -18,11 +18,14 @@ var ErrMoved = git.ErrMoved
 // Bot is the identity under which the engine commits.
 func Bot() git.Identity { return git.Identity{Name: state.BotName, Email: state.BotEmail} }
 
-// Change is one commit on a run's branch.
+// Change is one move of a run's branch.
 type Change struct {
 	Message string
 	Author  git.Identity
 	Sign    bool
+	// CodeMessage, if set, gives what the change does outside the runs folder a
+	// commit of its own, before that of the rest. The branch still moves once.
+	CodeMessage string
 
 	// State, if set, is spliced into the run's state.yaml. Its Code follows the
 	// change, unless it was out of date already.
@@ -66,8 +69,9 @@ func (s *Store) Prepare(ctx context.Context, run Run, c Change) (Run, error) {
 		entries = append(entries, entry)
 	}
 	base := cmp.Or(c.Tree, run.Commit)
+	code := slices.DeleteFunc(slices.Clone(entries), func(e git.Entry) bool { return s.Layout.InRuns(e.Path) })
 	if c.State != nil {
-		raw, err := s.splice(run, c.State, base, entries)
+		raw, err := s.splice(run, c.State, base, code)
 		if err != nil {
 			return run, fmt.Errorf("write %s: %w", run.Path(StateFile), err)
 		}
@@ -75,7 +79,11 @@ func (s *Store) Prepare(ctx context.Context, run Run, c Change) (Run, error) {
 		if err != nil {
 			return run, err
 		}
-		entries = append(entries, entry)
+		folding, err := s.folding(base, c.State)
+		if err != nil {
+			return run, err
+		}
+		entries = append(append(entries, entry), folding...)
 	}
 	tree, err := s.Repo.EditTree(base, entries)
 	if err != nil {
@@ -85,9 +93,43 @@ func (s *Store) Prepare(ctx context.Context, run Run, c Change) (Run, error) {
 	if c.Merge != "" {
 		parents = append(parents, c.Merge)
 	}
+	if c.CodeMessage != "" && (len(code) > 0 || c.Merge != "") {
+		codeTree, err := s.Repo.EditTree(base, code)
+		if err != nil {
+			return run, err
+		}
+		commit, err := s.Repo.Commit(ctx, git.CommitRequest{Tree: codeTree, Parents: parents, Message: c.CodeMessage, Author: c.Author, Sign: c.Sign})
+		if err != nil {
+			return run, err
+		}
+		parents = []string{commit}
+	}
 	run.Folder = ""
 	run.Commit, err = s.Repo.Commit(ctx, git.CommitRequest{Tree: tree, Parents: parents, Message: c.Message, Author: c.Author, Sign: c.Sign})
 	return run, err
+}
+
+// foldingRules has GitHub, Gitea and GitLab fold the machine's files in a diff.
+const foldingRules = `# Forges fold the files of a run that Stile writes for itself.
+*/state.yaml linguist-generated gitlab-generated
+*/decisions.jsonl linguist-generated gitlab-generated
+*/acceptance/** linguist-generated gitlab-generated
+*/evidence/** linguist-generated gitlab-generated
+*/jobs/** linguist-generated gitlab-generated
+`
+
+// folding returns the file of [foldingRules], for a finished run in a tree that
+// has none. Any earlier, new attributes would cost workspaces a whole checkout.
+func (s *Store) folding(tree string, st *state.State) ([]git.Entry, error) {
+	if st.Phase != state.PhaseDone {
+		return nil, nil
+	}
+	path := s.Layout.RunsDir + "/.gitattributes"
+	if id, err := s.Repo.Lookup(tree + ":" + path); err != nil || id != "" {
+		return nil, err
+	}
+	entry, err := s.store(tree, path, []byte(foldingRules))
+	return []git.Entry{entry}, err
 }
 
 func (s *Store) store(commit, path string, content []byte) (git.Entry, error) {
@@ -109,8 +151,7 @@ func (s *Store) store(commit, path string, content []byte) (git.Entry, error) {
 	return entry, err
 }
 
-func (s *Store) splice(run Run, st *state.State, base string, entries []git.Entry) ([]byte, error) {
-	code := slices.DeleteFunc(slices.Clone(entries), func(e git.Entry) bool { return s.Layout.InRuns(e.Path) })
+func (s *Store) splice(run Run, st *state.State, base string, code []git.Entry) ([]byte, error) {
 	if st.Code != "" && (len(code) > 0 || base != run.Commit) {
 		before, err := s.Code(run.Commit)
 		if err != nil {

@@ -1,12 +1,7 @@
 package snapshot
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
 	"io"
 
 	"github.com/stile/stile/internal/fault"
@@ -24,26 +19,13 @@ func (l *Loader) mergeBase(ctx context.Context, s *Snapshot) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	recorded := s.State.Base.Commit
-	if tip == recorded {
-		return tip, nil
-	}
-	base, err := l.Store.Repo.MergeBase(ctx, tip, s.Run.Commit)
-	if err != nil || !record.IsObjectID(recorded) {
-		return base, err
-	}
-	if base != "" && base != s.Run.Commit {
-		return base, nil
-	}
-	// A run that its base has merged has no changes left against it, and a
-	// shallow clone may not reach the fork. The base as the run found it on
-	// landing still shows them, and else the recorded commit.
-	if d := s.Last(func(d Decision) bool { return d.Action == trust.Land }); base != "" && d != nil && record.IsObjectID(d.Onto) {
-		if fork, err := l.Store.Repo.MergeBase(ctx, d.Onto, s.Run.Commit); err == nil && fork != "" {
-			return fork, nil
+	// Once the base has the run, only the base as the run found it shows the run's changes.
+	if d := s.Last(func(Decision) bool { return true }); d != nil && d.Action == trust.Land && record.IsObjectID(d.Onto) {
+		if onto, _ := l.Store.Repo.Lookup(d.Onto); onto != "" {
+			tip = onto
 		}
 	}
-	return l.Store.Repo.Lookup(recorded)
+	return l.Store.Fork(ctx, s.Run, s.State.Base.Commit, tip)
 }
 
 // Span returns the commits between which the run's changes lie. For a run that
@@ -51,7 +33,7 @@ func (l *Loader) mergeBase(ctx context.Context, s *Snapshot) (string, error) {
 // brought its record there.
 func (l *Loader) Span(ctx context.Context, s *Snapshot) (from, to string, err error) {
 	if s.Run.Landed && s.Run.Commit == l.Store.Default.Commit {
-		landings, err := l.Store.Repo.Log(ctx, append([]string{"--first-parent", s.Run.Commit, "--"}, record.Literal(s.Run.Dir)...)...)
+		landings, err := l.Store.Repo.Log(ctx, append([]string{"--first-parent", s.Run.Commit, "--"}, record.Literal(s.Run.Path(record.StateFile), s.Run.Path(record.LogFile))...)...)
 		if err != nil || len(landings) == 0 {
 			return s.Run.Commit, s.Run.Commit, err
 		}
@@ -59,6 +41,12 @@ func (l *Loader) Span(ctx context.Context, s *Snapshot) (from, to string, err er
 		first, last := landings[len(landings)-1], landings[0]
 		if len(first.Parents) == 0 {
 			return last.ID, last.ID, nil
+		}
+		// It also brings what the run had merged from its base, which is not the run's.
+		if recorded := s.State.Base.Commit; first.ID != last.ID && record.IsObjectID(recorded) {
+			if newer, _ := l.Store.Repo.IsAncestor(ctx, first.Parents[0], recorded); newer {
+				return recorded, last.ID, nil
+			}
 		}
 		return first.Parents[0], last.ID, nil
 	}
@@ -77,28 +65,17 @@ func (l *Loader) WriteDiff(ctx context.Context, s *Snapshot, w io.Writer, option
 	return l.Store.WriteDiff(ctx, w, from, to, options, l.Store.Layout.CodeOnly()...)
 }
 
-// diffDigest identifies the run's diff apart from where in each file it
-// applies, so that it survives a base that moves elsewhere. Every file is taken
-// as text, so that neither a checkout's attributes nor git's compression count.
+// diffDigest identifies the run's diff.
 func (l *Loader) diffDigest(ctx context.Context, s *Snapshot) (string, error) {
-	r, w := io.Pipe()
-	go func() { w.CloseWithError(l.WriteDiff(ctx, s, w, "--text", "--no-renames")) }()
-	hash := sha256.New()
-	for lines, start := bufio.NewReader(r), true; ; {
-		line, err := lines.ReadSlice('\n')
-		switch {
-		case start && bytes.HasPrefix(line, []byte("@@ ")):
-			hash.Write([]byte("@@\n"))
-		case !start || !bytes.HasPrefix(line, []byte("index ")):
-			hash.Write(line)
-		}
-		if start = err == nil; errors.Is(err, io.EOF) {
-			return "sha256:" + hex.EncodeToString(hash.Sum(nil)), nil
-		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return "", err
-		}
+	from, to, err := l.Span(ctx, s)
+	if err != nil {
+		return "", err
 	}
+	return l.Store.DiffDigest(ctx, from, to)
 }
+
+// Diff returns the digest of the diff in a packet of G2.
+func (p Parts) Diff() string { return p[partDiff] }
 
 // Changes lists what the run has changed outside the runs folder.
 func (l *Loader) Changes(ctx context.Context, s *Snapshot) (base string, changes []git.Entry, err error) {
