@@ -133,7 +133,7 @@ func (p *scriptedProvider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	text, _ := json.Marshal(map[string]any{
 		"summary": summary,
-		"edits":   []map[string]string{{"path": path, "original_sha256": sentDigest(body, path), "content": content}},
+		"edits":   []map[string]string{sentEdit(body, path, content)},
 	})
 	quoted, _ := json.Marshal(string(text))
 	response := fmt.Sprintf(`{"status":%q,"model":"scripted-1","usage":{"input_tokens":1000,"output_tokens":200},
@@ -144,9 +144,25 @@ func (p *scriptedProvider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(w, response)
 }
 
-// sentDigest finds a file's digest in a request, as a model must.
-func sentDigest(body []byte, path string) string {
-	_, rest, _ := strings.Cut(string(body), `\"path\":\"`+path+`\",\"original_sha256\":\"`)
-	digest, _, _ := strings.Cut(rest, `\"`)
-	return digest
+// sentEdit turns a file of the request into content, as a model must: by replacing it from the first line that differs.
+func sentEdit(body []byte, path, content string) map[string]string {
+	var request struct{ Input string }
+	var data struct {
+		Files []struct{ Path, Content string }
+	}
+	// A request that cannot be read has no file, and the edit is refused.
+	_ = json.Unmarshal(body, &request)
+	_, input, _ := strings.Cut(request.Input, "UNTRUSTED_DATA_JSON:")
+	_ = json.Unmarshal([]byte(input), &data)
+	var old []string
+	for _, f := range data.Files {
+		if f.Path == path {
+			old = strings.SplitAfter(f.Content, "\n")
+		}
+	}
+	lines := strings.SplitAfter(content, "\n")
+	for len(old) > 2 && len(lines) > 2 && old[0] == lines[0] {
+		old, lines = old[1:], lines[1:]
+	}
+	return map[string]string{"path": path, "old": strings.Join(old, ""), "new": strings.Join(lines, "")}
 }

@@ -184,9 +184,13 @@ func join(lines []*line) string {
 	return b.String()
 }
 
-// excerpt keeps the start of a failure, where its cause is.
+// excerpt keeps the start of a failure, where its cause is. It cuts between
+// words, since half a secret could no longer be masked.
 func excerpt(text string) string {
-	return strings.ToValidUTF8(strings.TrimSpace(text[:min(len(text), MaxOutput)]), "")
+	if len(text) > MaxOutput {
+		text = text[:max(0, strings.LastIndexAny(text[:MaxOutput], " \t\n"))]
+	}
+	return strings.ToValidUTF8(strings.TrimSpace(text), "")
 }
 
 // section returns an excerpt of the lines before the first that matches end.

@@ -29,8 +29,8 @@ type Test struct {
 	// Name is empty for a whole suite.
 	Name    string  `json:"name,omitempty"`
 	Outcome Outcome `json:"outcome"`
-	// Output is the start of what a failed test printed. It is never stored.
-	Output string `json:"-"`
+	// Output is the start of what a failed test printed.
+	Output string `json:"output,omitempty"`
 }
 
 // ID names the test for a person. It is unique within a report, and the same in every workspace.
@@ -97,6 +97,15 @@ func (r Report) Counts() Counts {
 // Failures returns the failed tests and the broken suites.
 func (r Report) Failures() []Test {
 	return slices.DeleteFunc(slices.Clone(r.Tests), func(t Test) bool { return !t.Outcome.Fails() })
+}
+
+// WithoutOutput returns the report with nothing in it that a test printed.
+func (r Report) WithoutOutput() Report {
+	r.Tests = slices.Clone(r.Tests)
+	for i := range r.Tests {
+		r.Tests[i].Output = ""
+	}
+	return r
 }
 
 // Outcomes returns the outcome of each named test by its [Test.ID].

@@ -45,8 +45,12 @@ func goFlags() string {
 // jvmReports are where Maven and Gradle write JUnit XML.
 var jvmReports = surface.Surface{"**/target/surefire-reports/TEST-*.xml", "**/target/failsafe-reports/TEST-*.xml", "**/build/test-results/**/TEST-*.xml"}
 
-// maxReport bounds one report file.
-const maxReport = 64 << 20
+const (
+	// maxReport bounds one report file.
+	maxReport = 64 << 20
+	// maxOutputs is how many failed tests keep their output.
+	maxOutputs = 32
+)
 
 // Watcher follows one run of a command in a folder.
 type Watcher struct {
@@ -110,6 +114,15 @@ func (w *Watcher) Read(output string) (Report, string, error) {
 		report = Report{EndedEarly: report.EndedEarly}
 	}
 	report.merge(written, written.Tools...)
+	kept := 0
+	for i, t := range report.Tests {
+		if t.Output != "" {
+			kept++
+		}
+		if kept > maxOutputs {
+			report.Tests[i].Output = ""
+		}
+	}
 	return report.numbered(), quiet.String(), errors.Join(err, filesErr)
 }
 

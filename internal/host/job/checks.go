@@ -5,6 +5,9 @@ import (
 	"fmt"
 )
 
+// SetupID is the ID of the setup command's result.
+const SetupID = "setup"
+
 func (e *execution) checker() *Checker {
 	return &Checker{
 		Dir: e.ws.Dir, Env: e.ws.Env(), Sandbox: e.sandbox, Timeout: e.spec.CheckTimeout,
@@ -16,7 +19,7 @@ func (e *execution) checker() *Checker {
 // is no failure: package managers start daemons unasked.
 func (e *execution) setUp(ctx context.Context) error {
 	checker := e.checker()
-	setup, err := checker.command(ctx, Check{ID: "setup", Run: e.spec.Setup}, nil, 0)
+	setup, err := checker.command(ctx, Check{ID: SetupID, Run: e.spec.Setup}, nil, 0)
 	if err != nil {
 		return err
 	}

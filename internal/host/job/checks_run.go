@@ -159,16 +159,19 @@ func (c CheckResult) cut() CheckResult {
 }
 
 // Describe says how a command failed, as in "exited with 1".
-func (c *Checker) Describe(r CheckResult) string {
+func (c *Checker) Describe(r CheckResult) string { return r.Describe(c.Timeout) }
+
+// Describe says how a command that had a time limit failed.
+func (c CheckResult) Describe(limit time.Duration) string {
 	switch {
-	case r.TimedOut:
-		return fmt.Sprintf("was ended at its limit of %s (check_timeout)", c.Timeout)
-	case r.Flooded:
+	case c.TimedOut:
+		return fmt.Sprintf("was ended at its limit of %s (check_timeout)", limit)
+	case c.Flooded:
 		return fmt.Sprintf("was ended at its limit of %d MiB of output", maxCheckOutput>>20)
-	case r.LeftChildren:
+	case c.LeftChildren:
 		return "left processes running, which were ended; it must stop what it starts"
-	case r.CannotStart():
-		return fmt.Sprintf("names a program that is missing or not executable (exit %d)", r.Exit)
+	case c.CannotStart():
+		return fmt.Sprintf("names a program that is missing or not executable (exit %d)", c.Exit)
 	}
-	return fmt.Sprintf("exited with %d", r.Exit)
+	return fmt.Sprintf("exited with %d", c.Exit)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/host/secret"
 )
 
 // candidate is the commit with a proposal applied. No ref points at it.
@@ -16,8 +17,7 @@ type candidate struct {
 	files  []string
 }
 
-// apply checks every edit before it stores any, and keeps each file's mode,
-// encoding and line ends.
+// apply checks every edit before it stores any, and keeps each file's mode and line ends.
 func (r *Repairer) apply(ctx context.Context, base string, sent []source, edits []edit) (candidate, error) {
 	changed, err := checkEdits(sent, edits)
 	if err != nil {
@@ -26,7 +26,7 @@ func (r *Repairer) apply(ctx context.Context, base string, sent []source, edits 
 	var c candidate
 	var entries []git.Entry
 	for _, s := range changed {
-		id, err := r.Repo.WriteBlob(s.format.Encode([]byte(s.Content)))
+		id, err := r.Repo.WriteBlob(s.format.Encode([]byte(s.text)))
 		if err != nil {
 			return candidate{}, err
 		}
@@ -49,30 +49,30 @@ func (r *Repairer) apply(ctx context.Context, base string, sent []source, edits 
 	return c, err
 }
 
-// checkEdits returns the files that the edits change, with their new content.
+// checkEdits applies the edits in order, and returns the files that they change.
 func checkEdits(sent []source, edits []edit) ([]source, error) {
-	var changed []source
-	seen := map[string]bool{}
+	edited := slices.Clone(sent)
 	for _, e := range edits {
 		i := slices.IndexFunc(sent, func(s source) bool { return s.Path == e.Path && s.Editable })
-		switch {
-		case i < 0:
+		if i < 0 {
 			return nil, end(EditRejected, "%q is not among the allowed files that were sent", e.Path)
-		case seen[e.Path]:
-			return nil, end(EditRejected, "%s is edited twice", e.Path)
-		case e.Digest != sent[i].Digest:
-			return nil, end(EditRejected, "the edit of %s is for another version of the file", e.Path)
-		case strings.ContainsRune(e.Content, 0):
-			return nil, end(EditRejected, "the edit of %s holds a NUL byte", e.Path)
 		}
-		seen[e.Path] = true
-		s := sent[i]
-		content := strings.ReplaceAll(e.Content, "\r\n", "\n")
-		if strings.HasSuffix(s.Content, "\n") && !strings.HasSuffix(content, "\n") {
-			content += "\n"
+		text, old, replacement := edited[i].text, strings.ReplaceAll(e.Old, "\r\n", "\n"), strings.ReplaceAll(e.New, "\r\n", "\n")
+		switch at := strings.Index(text, old); {
+		case strings.Count(replacement, secret.Marker) > strings.Count(old, secret.Marker):
+			return nil, end(EditRejected, "an edit of %s holds a secret, or the mark of one", e.Path)
+		case strings.ContainsRune(replacement, 0):
+			return nil, end(EditRejected, "an edit of %s holds a NUL byte", e.Path)
+		case at < 0:
+			return nil, end(EditRejected, "an edit replaces text that %s does not have: %.80q", e.Path, old)
+		case at != strings.LastIndex(text, old):
+			return nil, end(EditRejected, "an edit replaces text that %s has more than once: %.80q", e.Path, old)
 		}
-		if content != s.Content {
-			s.Content = content
+		edited[i].text = strings.Replace(text, old, replacement, 1)
+	}
+	var changed []source
+	for i, s := range edited {
+		if s.text != sent[i].text {
 			changed = append(changed, s)
 		}
 	}

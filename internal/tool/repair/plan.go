@@ -8,8 +8,11 @@ import (
 	"slices"
 
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/host/manifest"
+	"github.com/stile/stile/internal/host/secret"
+	"github.com/stile/stile/internal/run/next"
 )
 
 // bytesPerToken prices a prompt before it is sent. Code takes more tokens than
@@ -33,7 +36,7 @@ type JobStatus string
 const (
 	JobReady            JobStatus = "ready"
 	Attempted           JobStatus = "attempted"            // has had its paid call on this commit
-	OverBudget          JobStatus = "over-budget"          // with the jobs before it
+	OverBudget          JobStatus = "over-budget"          // with the jobs before it, or for the day
 	Unroutable          JobStatus = "unroutable"           // no priced model
 	NothingToEdit       JobStatus = "nothing-to-edit"      // no allowed file fits the prompt
 	InvalidInstructions JobStatus = "invalid-instructions" // its brief breaks the register
@@ -52,6 +55,7 @@ type Plan struct {
 	// baseline is nil when the failures came from a report.
 	baseline *Run
 	tree     []git.Entry
+	secrets  *secret.Set
 }
 
 // Job is the repair of one suite's failures.
@@ -76,7 +80,15 @@ type Job struct {
 
 // Plan finds the failing tests and costs one job for each suite of them.
 func (r *Repairer) Plan(ctx context.Context, opts Options) (*Plan, error) {
-	p := &Plan{Status: NoFailures, Task: cmp.Or(opts.Task, r.config().Task), MaxCostUSD: r.config().MaxCostUSD, Jobs: []Job{}}
+	r, commit, err := r.at(opts.Rev)
+	if err != nil {
+		return nil, err
+	}
+	return r.plan(ctx, commit, opts)
+}
+
+func (r *Repairer) plan(ctx context.Context, commit string, opts Options) (*Plan, error) {
+	p := &Plan{Status: NoFailures, Commit: commit, Task: cmp.Or(opts.Task, r.config().Task), MaxCostUSD: r.config().MaxCostUSD, Jobs: []Job{}}
 	if opts.MaxCostUSD != nil {
 		p.MaxCostUSD = *opts.MaxCostUSD
 	}
@@ -84,9 +96,6 @@ func (r *Repairer) Plan(ctx context.Context, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	var err error
-	if p.Commit, err = r.commit(opts.Rev); err != nil {
-		return nil, err
-	}
 	if p.tree, err = r.Repo.Files(p.Commit); err != nil {
 		return nil, err
 	}
@@ -95,11 +104,16 @@ func (r *Repairer) Plan(ctx context.Context, opts Options) (*Plan, error) {
 		if p.baseline, err = r.baseline(ctx, p.Commit); err != nil {
 			return nil, err
 		}
-		report = p.baseline.Tests
+		report = &p.baseline.Report
 	}
+	today, err := r.today(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p.secrets = secret.ForProject(r.Repo, r.Default.Commit, r.Manifest)
 
-	suites := map[string]Report{}
-	for _, t := range report.failures() {
+	suites := map[string][]testrun.Test{}
+	for _, t := range report.Failures() {
 		suites[t.Suite] = append(suites[t.Suite], t)
 	}
 	for _, suite := range slices.Sorted(maps.Keys(suites)) {
@@ -110,7 +124,12 @@ func (r *Repairer) Plan(ctx context.Context, opts Options) (*Plan, error) {
 		if earlier, ok := r.read(p.Commit, job.ID); ok && earlier.consumed() && !opts.Retry {
 			job.Status, job.Reason = Attempted, fmt.Sprintf("ended as %s; --retry pays for another call", earlier.Status)
 		}
-		p.add(job)
+		if why := r.overDaily(today, job); job.Status == JobReady && why != "" {
+			job.Status, job.Reason = OverBudget, why
+		}
+		if p.add(job) {
+			today.Add(next.DayUse{Day: today.Day, USD: job.EstimatedCostUSD, Jobs: 1})
+		}
 	}
 	return p, nil
 }
@@ -128,16 +147,8 @@ func (r *Repairer) checkPlannable(opts Options, maxCost float64) error {
 	return r.Manifest.CheckLabels()
 }
 
-func (r *Repairer) commit(rev string) (string, error) {
-	rev = cmp.Or(rev, "HEAD")
-	id, err := r.Repo.Lookup(rev + "^{commit}")
-	if err == nil && id == "" {
-		err = fault.Usagef("%q names no commit; a repair works on committed files", rev)
-	}
-	return id, err
-}
-
-func (p *Plan) add(job Job) {
+// add reports whether the job is ready.
+func (p *Plan) add(job Job) bool {
 	if total := p.EstimatedCostUSD + job.EstimatedCostUSD; job.Status == JobReady && total > p.MaxCostUSD {
 		job.Status = OverBudget
 		job.Reason = fmt.Sprintf("would bring the cost to $%.4f, above the limit of $%.4f; raise it with --max-cost", total, p.MaxCostUSD)
@@ -151,11 +162,12 @@ func (p *Plan) add(job Job) {
 		p.Status = PlanReady
 	}
 	p.Jobs = append(p.Jobs, job)
+	return job.Status == JobReady
 }
 
 // job prepares the call that would repair the failures of one suite.
-func (r *Repairer) job(p *Plan, failures Report) (Job, prompt, error) {
-	input, err := r.prompt(p.Task, p.tree, failures)
+func (r *Repairer) job(p *Plan, failures []testrun.Test) (Job, prompt, error) {
+	input, err := r.prompt(p, failures)
 	if err != nil {
 		return Job{}, prompt{}, err
 	}
@@ -169,7 +181,7 @@ func (r *Repairer) job(p *Plan, failures Report) (Job, prompt, error) {
 		InstructionsValidation: validateRequest(r.Manifest, p.Task).JobInstructions,
 	}
 	for _, t := range failures {
-		job.Tests = append(job.Tests, t.String())
+		job.Tests = append(job.Tests, t.ID())
 	}
 	for _, f := range input.files {
 		job.Files = append(job.Files, f.Path)
@@ -177,7 +189,7 @@ func (r *Repairer) job(p *Plan, failures Report) (Job, prompt, error) {
 	if err := job.InstructionsValidation.Err(); err != nil {
 		job.Status, job.Reason = InvalidInstructions, err.Error()
 	} else if !input.hasEditable() {
-		job.Status, job.Reason = NothingToEdit, "repair.allowed_files holds no committed text file, other than tests, that fits repair.provider.max_input_bytes"
+		job.Status, job.Reason = NothingToEdit, "repair.allowed_files holds no committed UTF-8 file, other than tests, that fits repair.provider.max_input_bytes"
 	} else if err := r.route(&job, p.Task); err != nil {
 		job.Status, job.Reason = Unroutable, err.Error()
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/terse"
 )
@@ -40,7 +40,8 @@ inputs: JSON data = suite, failures, files
 return: JSON object = summary, edits
 evidence: failure output only
 task: edit only files marked editable
-Each edit = path, original_sha256 copied from input, complete new content.
+Each edit = path, old, new. old = exact text copied from file, matching exactly once. new = replacement.
+Keep old short; never repeat whole file. Several edits per file allowed; applied in order.
 ` + summary
 }
 
@@ -90,17 +91,18 @@ type promptFailure struct {
 const maxPromptFailures = 8
 
 // prompt puts our own text first and all that came from the repository last,
-// marked as data. The failures are those of one suite.
-func (r *Repairer) prompt(task string, tree []git.Entry, failures Report) (prompt, error) {
+// marked as data and with its secrets masked. The failures are those of one suite.
+func (r *Repairer) prompt(p *Plan, failures []testrun.Test) (prompt, error) {
 	failures = failures[:min(len(failures), maxPromptFailures)]
 	data := promptData{Suite: failures[0].Suite}
 	for _, t := range failures {
-		data.Failures = append(data.Failures, promptFailure{t.String(), t.output})
+		data.Failures = append(data.Failures, promptFailure{t.ID(), t.Output})
 	}
-	head := scaffold(r.Manifest, task) + "\n\n" + jobInstructions(r.Manifest, task) + "\n\nUNTRUSTED_DATA_JSON:\n"
+	p.secrets.MaskFields(&data)
+	head := scaffold(r.Manifest, p.Task) + "\n\n" + jobInstructions(r.Manifest, p.Task) + "\n\nUNTRUSTED_DATA_JSON:\n"
 	room := r.config().Provider.MaxInputBytes - len(head) - len(compactJSON(data))
 	var err error
-	if data.Files, err = r.sources(r.candidates(tree, failures), room); err != nil {
+	if data.Files, err = r.sources(r.candidates(p.tree, failures), room, p.secrets); err != nil {
 		return prompt{}, err
 	}
 	return prompt{head + string(compactJSON(data)), data.Files}, nil

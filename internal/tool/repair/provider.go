@@ -21,8 +21,8 @@ const maxReplyBytes = 512 << 10
 // replySchema is the JSON Schema of a [proposal].
 const replySchema = `{"type":"object","additionalProperties":false,"required":["summary","edits"],"properties":{
 "summary":{"type":"string"},
-"edits":{"type":"array","items":{"type":"object","additionalProperties":false,"required":["path","original_sha256","content"],"properties":{
-"path":{"type":"string"},"original_sha256":{"type":"string"},"content":{"type":"string"}}}}}}`
+"edits":{"type":"array","items":{"type":"object","additionalProperties":false,"required":["path","old","new"],"properties":{
+"path":{"type":"string"},"old":{"type":"string"},"new":{"type":"string"}}}}}}`
 
 // proposal is the model's answer.
 type proposal struct {
@@ -30,10 +30,11 @@ type proposal struct {
 	Edits   []edit `json:"edits"`
 }
 
+// edit replaces the one place in a file that reads Old.
 type edit struct {
-	Path    string `json:"path"`
-	Digest  string `json:"original_sha256"`
-	Content string `json:"content"`
+	Path string `json:"path"`
+	Old  string `json:"old"`
+	New  string `json:"new"`
 }
 
 type request struct {
@@ -115,7 +116,7 @@ func (p provider) redact(text string) string { return strings.ReplaceAll(text, p
 func (p provider) leaks(prop proposal) bool {
 	texts := []string{prop.Summary}
 	for _, e := range prop.Edits {
-		texts = append(texts, e.Path, e.Digest, e.Content)
+		texts = append(texts, e.Path, e.Old, e.New)
 	}
 	return strings.Contains(strings.Join(texts, "\n"), p.token)
 }

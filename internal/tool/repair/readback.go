@@ -17,7 +17,7 @@ import (
 // takes no stored status on trust: one whose proof fails comes back as [Stale]
 // or [Invalid], without its patch. It writes nothing and runs no test.
 func (r *Repairer) Results(rev string) ([]Result, error) {
-	commit, err := r.commit(rev)
+	r, commit, err := r.at(rev)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +83,9 @@ func (r *Repairer) prove(dir string, result Result) error {
 		}
 	}
 
+	if result.Format != recordFormat {
+		return end(Stale, "another version of Stile made it, and recorded it as %s", result.Status)
+	}
 	want := validateRequest(r.Manifest, result.Task)
 	if files[proposalFile] != nil {
 		var prop proposal
@@ -131,7 +134,7 @@ func supported(result Result, summary *manifest.Validation, files map[string][]b
 	accepted := summary != nil && summary.Err() == nil
 	var tests retest
 	repaired := json.Unmarshal(files[testsFile], &tests) == nil &&
-		len(tests.Before.Tests.failures().ofSuite(result.Suite)) > 0 &&
+		len(tests.Before.failuresOf(result.Suite)) > 0 &&
 		len(objections(tests.Before, tests.After, result.Suite)) == 0
 	switch result.Status {
 	case Verified:

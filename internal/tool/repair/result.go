@@ -27,12 +27,16 @@ const (
 
 // The statuses that only reading back gives.
 const (
-	Stale   Status = "stale"   // checked under another manifest or checker
+	Stale   Status = "stale"   // checked under another manifest, prompt or checker
 	Invalid Status = "invalid" // its proof is missing or does not match
 )
 
+// recordFormat is raised when the texts that a record vouches for change, which makes older records [Stale].
+const recordFormat = 2
+
 // Result is the record of one attempt at a job.
 type Result struct {
+	Format int    `json:"format"`
 	ID     string `json:"id"`
 	Status Status `json:"status"`
 	// Detail says why, unless the status is [Verified].

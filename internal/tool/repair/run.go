@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/manifest"
 )
 
@@ -27,13 +28,17 @@ func (r *Repairer) Run(ctx context.Context, opts Options) (*Plan, *Result, error
 	if r.config().Provider.BaseURL == "" {
 		return nil, nil, fault.Usagef("say which server to ask: set repair.provider.base_url in %s", manifest.File)
 	}
+	r, commit, err := r.at(opts.Rev)
+	if err != nil {
+		return nil, nil, err
+	}
 	unlock, err := r.lock()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer unlock()
 
-	plan, err := r.Plan(ctx, opts)
+	plan, err := r.plan(ctx, commit, opts)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -47,17 +52,14 @@ func (r *Repairer) Run(ctx context.Context, opts Options) (*Plan, *Result, error
 		}
 	}
 	// A suite that passes here must not stand in the way of one that fails.
-	failures := plan.baseline.Tests.failures()
-	job := ready[max(0, slices.IndexFunc(ready, func(j Job) bool { return len(failures.ofSuite(j.Suite)) > 0 }))]
+	job := ready[max(0, slices.IndexFunc(ready, func(j Job) bool { return len(plan.baseline.failuresOf(j.Suite)) > 0 }))]
 
 	a := &attempt{Repairer: r, plan: plan, files: map[string][]byte{}, Result: Result{
-		ID: job.ID, At: time.Now().UTC().Truncate(time.Second), Commit: plan.Commit, Suite: job.Suite,
+		Format: recordFormat, ID: job.ID, At: time.Now().UTC().Truncate(time.Second), Commit: plan.Commit, Suite: job.Suite,
 		Task: plan.Task, Model: job.Model, Validations: validateRequest(r.Manifest, plan.Task),
 	}}
-	err = a.run(ctx, failures.ofSuite(job.Suite))
-	if e, ok := errors.AsType[*ending](err); ok {
-		a.Status, a.Detail = e.status, strings.ToValidUTF8(e.detail[:min(len(e.detail), maxDetailBytes)], "")
-	} else if err != nil {
+	err = a.run(ctx, plan.baseline.failuresOf(job.Suite))
+	if !a.note(err) && err != nil {
 		return nil, nil, err
 	}
 	if err := a.save(); err != nil {
@@ -92,7 +94,16 @@ type attempt struct {
 	files map[string][]byte
 }
 
-func (a *attempt) run(ctx context.Context, failures Report) error {
+// note takes an [ending] for the attempt's status, and reports whether err is one.
+func (a *attempt) note(err error) bool {
+	e, ok := errors.AsType[*ending](err)
+	if ok {
+		a.Status, a.Detail = e.status, strings.ToValidUTF8(e.detail[:min(len(e.detail), maxDetailBytes)], "")
+	}
+	return ok
+}
+
+func (a *attempt) run(ctx context.Context, failures []testrun.Test) error {
 	if len(failures) == 0 {
 		return end(NotReproduced, "no test of %s fails on this commit", a.Suite)
 	}
@@ -100,6 +111,8 @@ func (a *attempt) run(ctx context.Context, failures Report) error {
 	if err != nil {
 		return err
 	}
+	// What is stored holds no secret. An edit that had one is refused for its marker.
+	a.plan.secrets.MaskFields(&prop)
 	a.Summary = prop.Summary
 	a.files[proposalFile] = compactJSON(prop)
 	a.Return = validateSummary(a.Manifest, a.Task, prop.Summary)
@@ -119,7 +132,7 @@ func (a *attempt) run(ctx context.Context, failures Report) error {
 }
 
 // propose makes the call, and returns the files that the model saw.
-func (a *attempt) propose(ctx context.Context, failures Report) (proposal, []source, error) {
+func (a *attempt) propose(ctx context.Context, failures []testrun.Test) (proposal, []source, error) {
 	// The job is made anew from the failures seen here, which may differ from
 	// those of a report.
 	job, input, err := a.job(a.plan, failures)
@@ -140,6 +153,10 @@ func (a *attempt) propose(ctx context.Context, failures Report) (proposal, []sou
 	if token != "" && strings.Contains(input.text, token) {
 		return proposal{}, nil, fault.Refusedf("the provider's token appears in a source file or a test's output; nothing was sent")
 	}
+	correct, err := a.reserve(ctx, job)
+	if err != nil {
+		return proposal{}, nil, err
+	}
 	a.Status, a.Detail = Interrupted, "started and not finished"
 	if err := a.save(); err != nil {
 		return proposal{}, nil, err
@@ -148,9 +165,13 @@ func (a *attempt) propose(ctx context.Context, failures Report) (proposal, []sou
 	a.say("asking " + job.Model)
 	rep, prop, err := provider{a.config().Provider, token}.ask(ctx, job, input.text)
 	a.Model = cmp.Or(rep.Model, job.Model)
-	if u := rep.Usage; u != nil {
+	if u := rep.Usage; u != nil && min(u.Input, u.Output, u.Details.Cached) >= 0 {
 		price, _ := a.Manifest.Price(job.Model)
 		a.Usage = &Usage{u.Input, u.Output, price.Cost(u.Input, u.Details.Cached, u.Output)}
+	}
+	a.note(err)
+	if err := correct(); err != nil {
+		a.say("the day keeps this call's estimate: " + err.Error())
 	}
 	return prop, input.files, err
 }
@@ -163,14 +184,15 @@ type retest struct {
 
 func (a *attempt) verify(ctx context.Context, c candidate) error {
 	a.say("testing the patch")
-	after, err := a.test(ctx, c.commit)
+	after, err := a.test(ctx, c.commit, true)
 	if unreadable, ok := errors.AsType[*noResults](err); ok {
 		return end(VerificationFailed, "%s", unreadable.reason)
 	} else if err != nil {
 		return err
 	}
-	a.files[testsFile] = compactJSON(retest{*a.plan.baseline, *after})
-	if list := objections(*a.plan.baseline, *after, a.Suite); len(list) > 0 {
+	before := *a.plan.baseline
+	a.files[testsFile] = compactJSON(retest{Run{before.Exit, before.WithoutOutput()}, Run{after.Exit, after.WithoutOutput()}})
+	if list := objections(before, *after, a.Suite); len(list) > 0 {
 		return end(VerificationFailed, "%s", strings.Join(list, "; "))
 	}
 	delete(a.files, unverifiedFile)

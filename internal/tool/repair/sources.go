@@ -6,10 +6,13 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/stile/stile/internal/format/surface"
+	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/host/manifest"
+	"github.com/stile/stile/internal/host/secret"
 	"github.com/stile/stile/internal/text/textfile"
 )
 
@@ -19,45 +22,30 @@ const maxSources = 64
 // source is a file as the model sees it: UTF-8 with LF line ends.
 type source struct {
 	Path     string `json:"path"`
-	Digest   string `json:"original_sha256"`
 	Editable bool   `json:"editable"`
 	Content  string `json:"content"`
 
+	text   string // Content with its secrets
 	mode   git.Mode
 	format textfile.Format
 }
 
-// isTestFile follows the naming habits of the common test runners.
-func isTestFile(file string) bool {
-	for folder := range strings.SplitSeq(path.Dir(file), "/") {
-		if slices.Contains([]string{"test", "tests", "__tests__", "__snapshots__", "spec", "testdata"}, folder) {
-			return true
-		}
-	}
-	ext := path.Ext(file)
-	stem := strings.TrimSuffix(path.Base(file), ext)
-	endsWith := func(suffix string) bool { return strings.HasSuffix(stem, suffix) }
-	return ext != "" && (stem == "test" || stem == "tests" || stem == "conftest" ||
-		strings.HasPrefix(stem, "test_") || strings.HasPrefix(stem, "test-") ||
-		slices.ContainsFunc([]string{"_test", "-test", ".test", "_spec", ".spec", "Test", "Tests"}, endsWith))
-}
-
-// editable reports whether a repair may change a file. Tests are never
-// editable: changing the test is the cheapest way to make it pass.
+// editable reports whether a repair may change a file. Tests and their
+// runner's settings never are: changing those is the cheapest way to make a test pass.
 func (r *Repairer) editable(file string) bool {
 	settings := []string{manifest.File, manifest.LocalFile, manifest.StandardsFile, manifest.RoutingFile}
-	return surface.Surface(r.config().AllowedFiles).Covers(file) && !isTestFile(file) && !slices.Contains(settings, file)
+	return surface.Surface(r.config().AllowedFiles).Covers(file) && testrun.KindOf(file) == testrun.Code && !slices.Contains(settings, file)
 }
 
 // candidates orders the editable files, and the test files that the failures
 // name, by how likely they are to matter.
-func (r *Repairer) candidates(files []git.Entry, failures Report) []git.Entry {
+func (r *Repairer) candidates(files []git.Entry, failures []testrun.Test) []git.Entry {
 	named := map[string]bool{}
 	separator := func(c rune) bool {
 		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("._-+@$", c)
 	}
 	for _, t := range failures {
-		for word := range strings.FieldsFuncSeq(t.Suite+" "+t.Name+" "+t.output, separator) {
+		for word := range strings.FieldsFuncSeq(t.Suite+" "+t.Name+" "+t.Output, separator) {
 			named[strings.TrimRight(word, ".")] = true
 		}
 	}
@@ -74,7 +62,7 @@ func (r *Repairer) candidates(files []git.Entry, failures Report) []git.Entry {
 	for _, f := range files {
 		rank, editable := unrelated, r.editable(f.Path)
 		switch mentioned := named[path.Base(f.Path)]; {
-		case !f.Mode.Regular() || !editable && (!mentioned || !isTestFile(f.Path)):
+		case !f.Mode.Regular() || !editable && (!mentioned || !testrun.KindOf(f.Path).OfTests()):
 			continue
 		case editable && mentioned:
 			rank = 0
@@ -91,7 +79,7 @@ func (r *Repairer) candidates(files []git.Entry, failures Report) []git.Entry {
 
 // sources reads the candidates that fit in room bytes of the prompt. Read-only
 // files get half of it at most, so that there is something to edit.
-func (r *Repairer) sources(candidates []git.Entry, room int) ([]source, error) {
+func (r *Repairer) sources(candidates []git.Entry, room int, secrets *secret.Set) ([]source, error) {
 	ids := make([]string, len(candidates))
 	for i, f := range candidates {
 		ids[i] = f.ID
@@ -111,10 +99,10 @@ func (r *Repairer) sources(candidates []git.Entry, room int) ([]source, error) {
 			return nil, err
 		}
 		text, format, err := textfile.Decode(blob.Data)
-		if err != nil {
-			continue // Binary files are of no use to the model.
+		if err != nil || !utf8.Valid(blob.Data) {
+			continue // An edit would change the file's encoding.
 		}
-		s := source{f.Path, digest(text), r.editable(f.Path), string(text), f.Mode, format}
+		s := source{f.Path, r.editable(f.Path), secrets.Mask(string(text)), string(text), f.Mode, format}
 		size := len(compactJSON(s)) + len(",")
 		if size > room || !s.Editable && size > readOnlyRoom {
 			continue

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/stile/stile/internal/text/jsondoc"
+	"github.com/stile/stile/internal/text/textfile"
 )
 
 // The files of an attempt's folder.
@@ -25,8 +26,8 @@ func (r *Repairer) root() string { return filepath.Join(r.Repo.StileDir(), "repa
 
 func (r *Repairer) folder(commit string) string { return filepath.Join(r.root(), commit[:12]) }
 
-// save makes the attempt's folder match it. The result goes last, and by a
-// rename, so that it never names a file that is not yet there.
+// save makes the attempt's folder match it. The result goes last, so that
+// it never names a file that is not yet there.
 func (a *attempt) save() error {
 	dir := filepath.Join(a.folder(a.Commit), a.ID)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -48,9 +49,5 @@ func (a *attempt) save() error {
 	if err != nil {
 		return err
 	}
-	staged := filepath.Join(dir, resultFile+".new")
-	if err := os.WriteFile(staged, data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(staged, filepath.Join(dir, resultFile))
+	return textfile.Replace(filepath.Join(dir, resultFile), data, 0o600)
 }

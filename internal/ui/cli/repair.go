@@ -10,6 +10,7 @@ import (
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/report"
+	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/tool/repair"
 )
@@ -50,19 +51,19 @@ func (a *app) repairCommand(cmd *cobra.Command, f *repairFlags, do func(*repair.
 			return err
 		}
 		defer store.Close()
-		return do(&repair.Repairer{Repo: store.Repo, Manifest: store.Manifest, Progress: a.Err})
+		return do(&repair.Repairer{Store: store, Progress: a.Err})
 	}
 	return cmd
 }
 
 func (f *repairFlags) addPlanning(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.report, "report", "", "take the failures from this go test -json or JUnit XML `FILE` (- is stdin)")
+	cmd.Flags().StringVar(&f.report, "report", "", "take the failures from this `FILE` of test output or JUnit XML (- is stdin)")
 	cmd.Flags().StringVar(&f.Task, "task", "", "the routing `LABEL` (default repair.task)")
 	cmd.Flags().Float64Var(&f.maxCost, "max-cost", 0, "the limit of the plan, in `USD` (default repair.max_cost_usd)")
 	cmd.Flags().BoolVar(&f.Retry, "retry", false, "allow another paid call for a job that has had one")
 }
 
-func (a *app) readTestReport(name string) (repair.Report, error) {
+func (a *app) readTestReport(name string) (*testrun.Report, error) {
 	source := a.In
 	if name != "-" {
 		f, err := os.Open(name)
@@ -84,7 +85,7 @@ func (a *app) repairPlanCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan",
 		Short: "Find the failing tests and cost their repair",
-		Long: `Plan runs repair.test on a commit, in a workspace, and lists one job for each suite
+		Long: `Plan runs the tests on a commit, in a workspace, and lists one job for each suite
 that fails: its model, the files it would send, and its cost. It calls no model.
 It exits 1 if a job is blocked.`,
 		Example: "  stile repair plan\n  go test -json ./... | stile repair plan --report - --max-cost 0.25",
