@@ -1,20 +1,19 @@
 package testrun
 
 import (
-	"regexp"
 	"strings"
 )
 
 var (
 	// The hash in a binary's name differs between workspaces.
-	cargoTarget  = regexp.MustCompile(`^ +(?:Running unittests .*[/\\](\S+)-[0-9a-f]{16}(?:\.exe)?\)|Running (\S+) \(.*\)|(Doc-tests \S+))$`)
-	cargoStart   = regexp.MustCompile(`^running \d+ tests?$`)
-	cargoTest    = regexp.MustCompile(`^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)(?:, .*)?$`)
-	cargoFailure = regexp.MustCompile(`^---- (.+) stdout ----$`)
-	cargoEnd     = regexp.MustCompile(`^(---- .+ ----|failures:|stack backtrace:)$`)
-	cargoBroken  = regexp.MustCompile("^error: could not compile `(.+?)`")
+	cargoTarget  = lazy(`^ +(?:Running unittests .*[/\\](\S+)-[0-9a-f]{16}(?:\.exe)?\)|Running (\S+) \(.*\)|(Doc-tests \S+))$`)
+	cargoStart   = lazy(`^running \d+ tests?$`)
+	cargoTest    = lazy(`^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)(?:, .*)?$`)
+	cargoFailure = lazy(`^---- (.+) stdout ----$`)
+	cargoEnd     = lazy(`^(---- .+ ----|failures:|stack backtrace:)$`)
+	cargoBroken  = lazy("^error: could not compile `(.+?)`")
 	// A doc test is named after its line, which any edit above it changes.
-	cargoLine = regexp.MustCompile(` ?\(line \d+\)$`)
+	cargoLine = lazy(` ?\(line \d+\)$`)
 )
 
 var cargoOutcomes = map[string]Outcome{"ok": Passed, "FAILED": Failed, "ignored": Skipped}
@@ -26,7 +25,7 @@ func readCargo(lines []*line) (Report, bool) {
 		tests, broken           batch
 		suite                   string
 		found, running, listing bool
-		outputs                 = sections(lines, cargoFailure, cargoEnd)
+		outputs                 = sections(lines, cargoFailure(), cargoEnd())
 	)
 	put := func(name string, outcome Outcome) {
 		t := Test{Suite: suite, Name: name, Outcome: outcome}
@@ -36,18 +35,18 @@ func readCargo(lines []*line) (Report, bool) {
 		tests.put(t)
 	}
 	for i, l := range lines {
-		if m := cargoTarget.FindStringSubmatch(l.text); m != nil {
+		if m := cargoTarget().FindStringSubmatch(l.text); m != nil {
 			suite = m[1] + m[2] + m[3]
-		} else if cargoStart.MatchString(l.text) {
+		} else if cargoStart().MatchString(l.text) {
 			report.EndedEarly = report.EndedEarly || running
 			tests.end(&report, Counts{})
 			found, running = true, true
-		} else if m := cargoBroken.FindStringSubmatch(l.text); m != nil {
+		} else if m := cargoBroken().FindStringSubmatch(l.text); m != nil {
 			broken.put(Test{Suite: m[1], Outcome: Broken, Output: firstError(lines[:i])})
 			found = true
 		} else if !running {
 			continue
-		} else if m := cargoTest.FindStringSubmatch(l.text); m != nil {
+		} else if m := cargoTest().FindStringSubmatch(l.text); m != nil {
 			put(m[1], cargoOutcomes[m[2]])
 		} else if summary, ok := strings.CutPrefix(l.text, "test result: "); ok {
 			tests.end(&report, totals(summary))
@@ -62,7 +61,7 @@ func readCargo(lines []*line) (Report, bool) {
 	broken.end(&report, Counts{})
 	report.EndedEarly = report.EndedEarly || running
 	for i, t := range report.Tests {
-		report.Tests[i].Name = cargoLine.ReplaceAllString(t.Name, "")
+		report.Tests[i].Name = cargoLine().ReplaceAllString(t.Name, "")
 	}
 	return report, found
 }
@@ -71,7 +70,7 @@ func readCargo(lines []*line) (Report, bool) {
 func firstError(lines []*line) string {
 	for i, l := range lines {
 		if strings.HasPrefix(l.text, "error") {
-			return section(lines[i:], cargoBroken)
+			return section(lines[i:], cargoBroken())
 		}
 	}
 	return ""

@@ -10,12 +10,12 @@ import (
 
 var (
 	// A test's own output may lack its line end. Lines that it logs are indented, and events are JSON.
-	goMarker  = regexp.MustCompile(`^(?:[^\s{].*)?=== (RUN|PAUSE|CONT|NAME) +(\S*)$`)
-	goVerdict = regexp.MustCompile(`^(.*)--- (PASS|FAIL|SKIP): (\S+) \(-?[\d.]+s\)$`)
-	goPackage = regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)(.*)$`)
+	goMarker  = lazy(`^(?:[^\s{].*)?=== (RUN|PAUSE|CONT|NAME) +(\S*)$`)
+	goVerdict = lazy(`^(.*)--- (PASS|FAIL|SKIP): (\S+) \(-?[\d.]+s\)$`)
+	goPackage = lazy(`^(ok  |FAIL|\?   )\t(\S+)(.*)$`)
 	// The compiler's complaints stand under "# PACKAGE".
-	goBuild    = regexp.MustCompile(`^# \[?([^\s\]]+?)(?:_test)?(?:\]| \[.*\])?$`)
-	goBuildEnd = regexp.MustCompile(`^(=== |ok  \t|FAIL\t|\?   \t)`)
+	goBuild    = lazy(`^# \[?([^\s\]]+?)(?:_test)?(?:\]| \[.*\])?$`)
+	goBuildEnd = lazy(`^(=== |ok  \t|FAIL\t|\?   \t)`)
 )
 
 var goOutcomes = map[string]Outcome{"PASS": Passed, "BENCH": Passed, "FAIL": Failed, "SKIP": Skipped}
@@ -85,16 +85,16 @@ func readGo(lines []*line) (Report, bool) {
 		suite                   = newGoSuite()
 		current                 string
 		found, verbose, unnamed bool
-		builds                  = sections(lines, goBuild, goBuildEnd)
+		builds                  = sections(lines, goBuild(), goBuildEnd())
 	)
 	for _, l := range lines {
-		if m := match(goMarker, "=== ", l); m != nil {
+		if m := match(goMarker(), "=== ", l); m != nil {
 			if m[1] == "RUN" {
 				suite.set(m[2], "")
 				verbose = true
 			}
 			current, l.noise = m[2], true
-		} else if m := match(goVerdict, "--- ", l); m != nil {
+		} else if m := match(goVerdict(), "--- ", l); m != nil {
 			if _, started := suite.outcomes[m[3]]; !started {
 				unnamed = true
 				continue
@@ -106,7 +106,7 @@ func readGo(lines []*line) (Report, bool) {
 			if m[2] == "FAIL" {
 				current = m[3]
 			}
-		} else if m := goPackage.FindStringSubmatch(l.text); m != nil {
+		} else if m := goPackage().FindStringSubmatch(l.text); m != nil {
 			unnamed = unnamed || m[1] == "ok  " && !strings.Contains(m[3], "[no tests to run]")
 			suite.hush()
 			suite.end(&report, m[2], m[1] == "FAIL", builds[m[2]])

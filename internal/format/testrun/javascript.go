@@ -1,15 +1,14 @@
 package testrun
 
 import (
-	"regexp"
 	"strings"
 )
 
 var (
-	jestFile    = regexp.MustCompile(`^ ?(PASS|FAIL) +(?:\./)?(\S.*?)(?: \([\d.]+ m?s.*\))?$`)
-	jestFailure = regexp.MustCompile(`^  ● (\S.*)$`)
-	jestEnd     = regexp.MustCompile(`^(  ● |\S)`)
-	jestSummary = regexp.MustCompile(`^Tests: +(.*\d+ total)$`)
+	jestFile    = lazy(`^ ?(PASS|FAIL) +(?:\./)?(\S.*?)(?: \([\d.]+ m?s.*\))?$`)
+	jestFailure = lazy(`^  ● (\S.*)$`)
+	jestEnd     = lazy(`^(  ● |\S)`)
+	jestSummary = lazy(`^Tests: +(.*\d+ total)$`)
 )
 
 // readJest reads the failures by name, and counts the rest. Jest lists passing
@@ -22,18 +21,18 @@ func readJest(lines []*line) (Report, bool) {
 		found   bool
 	)
 	for i, l := range lines {
-		if m := jestFile.FindStringSubmatch(l.text); m != nil {
+		if m := jestFile().FindStringSubmatch(l.text); m != nil {
 			failing = ""
 			if m[1] == "FAIL" {
 				failing = m[2]
 			}
-		} else if m := jestFailure.FindStringSubmatch(l.text); m != nil && failing != "" && m[1] != "Console" && !strings.HasPrefix(m[1], "Cannot log after tests are done") {
-			t := Test{Suite: failing, Name: strings.ReplaceAll(m[1], " › ", " > "), Outcome: Failed, Output: section(lines[i+1:], jestEnd)}
+		} else if m := jestFailure().FindStringSubmatch(l.text); m != nil && failing != "" && m[1] != "Console" && !strings.HasPrefix(m[1], "Cannot log after tests are done") {
+			t := Test{Suite: failing, Name: strings.ReplaceAll(m[1], " › ", " > "), Outcome: Failed, Output: section(lines[i+1:], jestEnd())}
 			if t.Name == "Test suite failed to run" {
 				t.Name, t.Outcome = "", Broken
 			}
 			tests.put(t)
-		} else if m := jestSummary.FindStringSubmatch(l.text); m != nil {
+		} else if m := jestSummary().FindStringSubmatch(l.text); m != nil {
 			tests.end(&report, totals(m[1]))
 			failing, found = "", true
 		} else if strings.HasPrefix(l.text, "  ●  process.exit called with") {
@@ -46,10 +45,10 @@ func readJest(lines []*line) (Report, bool) {
 }
 
 var (
-	vitestStart   = regexp.MustCompile(`^ RUN  v\d`)
-	vitestFailure = regexp.MustCompile(`^ FAIL  +(\S.*?)(?: > (.*)| \[ .* \])$`)
-	vitestEnd     = regexp.MustCompile(`^⎯`)
-	vitestSummary = regexp.MustCompile(`^ +Tests  (?:no tests|(.*) \((\d+)\))$`)
+	vitestStart   = lazy(`^ RUN  v\d`)
+	vitestFailure = lazy(`^ FAIL  +(\S.*?)(?: > (.*)| \[ .* \])$`)
+	vitestEnd     = lazy(`^⎯`)
+	vitestSummary = lazy(`^ +Tests  (?:no tests|(.*) \((\d+)\))$`)
 )
 
 // readVitest reads the failures by name, and counts the rest.
@@ -60,16 +59,16 @@ func readVitest(lines []*line) (Report, bool) {
 		found, started bool
 	)
 	for i, l := range lines {
-		if vitestStart.MatchString(l.text) {
+		if vitestStart().MatchString(l.text) {
 			report.EndedEarly = report.EndedEarly || started
 			found, started = true, true
-		} else if m := vitestFailure.FindStringSubmatch(l.text); m != nil && started {
-			t := Test{Suite: m[1], Name: m[2], Outcome: Failed, Output: section(lines[i:], vitestEnd)}
+		} else if m := vitestFailure().FindStringSubmatch(l.text); m != nil && started {
+			t := Test{Suite: m[1], Name: m[2], Outcome: Failed, Output: section(lines[i:], vitestEnd())}
 			if t.Name == "" {
 				t.Outcome = Broken
 			}
 			tests.put(t)
-		} else if m := vitestSummary.FindStringSubmatch(l.text); m != nil {
+		} else if m := vitestSummary().FindStringSubmatch(l.text); m != nil {
 			sum := totals(m[1])
 			report.EndedEarly = report.EndedEarly || sum.Ran()+sum.Skipped < number(m[2])
 			tests.end(&report, sum)
@@ -84,11 +83,11 @@ func readVitest(lines []*line) (Report, bool) {
 }
 
 var (
-	mochaPassing = regexp.MustCompile(`^  \d+ passing \(\d+\w+\)$`)
-	mochaOthers  = regexp.MustCompile(`^  \d+ (pending|failing)$`)
-	mochaEntry   = regexp.MustCompile(`^  ((?:  )*)(?:([✔✓√-]|\d+\)) )?(\S.*?)(?: \(\d+ms\))?$`)
-	mochaFailure = regexp.MustCompile(`^  (\d+)\) (.*)$`)
-	mochaEnd     = regexp.MustCompile(`^(  \d+\) |\S)`)
+	mochaPassing = lazy(`^  \d+ passing \(\d+\w+\)$`)
+	mochaOthers  = lazy(`^  \d+ (pending|failing)$`)
+	mochaEntry   = lazy(`^  ((?:  )*)(?:([✔✓√-]|\d+\)) )?(\S.*?)(?: \(\d+ms\))?$`)
+	mochaFailure = lazy(`^  (\d+)\) (.*)$`)
+	mochaEnd     = lazy(`^(  \d+\) |\S)`)
 )
 
 // readMocha reads the default reporter's list of tests. If that does not add up
@@ -97,12 +96,12 @@ func readMocha(lines []*line) (Report, bool) {
 	var report Report
 	found, start := false, 0
 	for i := 0; i < len(lines); i++ {
-		if !mochaPassing.MatchString(lines[i].text) {
+		if !mochaPassing().MatchString(lines[i].text) {
 			continue
 		}
 		listed := mochaList(lines[start:i])
 		summary := lines[i].text
-		for i+1 < len(lines) && mochaOthers.MatchString(lines[i+1].text) {
+		for i+1 < len(lines) && mochaOthers().MatchString(lines[i+1].text) {
 			i++
 			summary += lines[i].text
 		}
@@ -129,7 +128,7 @@ func mochaList(lines []*line) []Test {
 	var groups []string
 	own := false
 	for _, l := range lines {
-		m := mochaEntry.FindStringSubmatch(l.text)
+		m := mochaEntry().FindStringSubmatch(l.text)
 		if m == nil {
 			own = l.text == ""
 			continue
@@ -156,7 +155,7 @@ func mochaList(lines []*line) []Test {
 // lines it took. A title has a line for each group, and ends in a colon.
 func mochaFailures(lines []*line, want int) (failures []Test, taken int) {
 	for i := 0; i < len(lines) && len(failures) < want; i++ {
-		m := mochaFailure.FindStringSubmatch(lines[i].text)
+		m := mochaFailure().FindStringSubmatch(lines[i].text)
 		if m == nil || number(m[1]) != len(failures)+1 {
 			continue
 		}
@@ -166,7 +165,7 @@ func mochaFailures(lines []*line, want int) (failures []Test, taken int) {
 			title = append(title, strings.TrimSpace(lines[i].text))
 		}
 		last := len(title) - 1
-		failures = append(failures, Test{Suite: groupPath(title[:last]), Name: strings.TrimSuffix(title[last], ":"), Outcome: Failed, Output: section(lines[i+1:], mochaEnd)})
+		failures = append(failures, Test{Suite: groupPath(title[:last]), Name: strings.TrimSuffix(title[last], ":"), Outcome: Failed, Output: section(lines[i+1:], mochaEnd())})
 		taken = i + 1
 	}
 	return failures, taken

@@ -5,14 +5,13 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 const maxNesting = 100
 
-var junitStart = regexp.MustCompile(`(?m)^\s*(<\?xml.*\?>\s*)?<testsuite`)
+var junitStart = lazy(`(?m)^\s*(<\?xml.*\?>\s*)?<testsuite`)
 
 type junitCase struct {
 	Name     string         `xml:"name,attr"`
@@ -123,7 +122,7 @@ func (c junitCase) test(suite string) Test {
 			t.Suite, t.Name, t.Outcome = t.Name, "", Broken
 		}
 	}
-	if c.Class == "test" && scriptFile.MatchString(c.Name) {
+	if c.Class == "test" && scriptFile().MatchString(c.Name) {
 		t.Suite, t.Name = t.Name, ""
 	}
 	return t

@@ -2,19 +2,18 @@ package testrun
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 )
 
 var (
-	pytestRule    = regexp.MustCompile(`^=+ (.+?) =+$`)
-	pytestSummary = regexp.MustCompile(`^(?:=+ )?(no tests (?:ran|collected).*|[\d/]+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warning|error|subtest|tests? collected).*) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$`)
-	pytestStop    = regexp.MustCompile(`^!+ .+ !+$`)
-	pytestFolded  = regexp.MustCompile(`^SKIPPED \[(\d+)\] `)
+	pytestRule    = lazy(`^=+ (.+?) =+$`)
+	pytestSummary = lazy(`^(?:=+ )?(no tests (?:ran|collected).*|[\d/]+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warning|error|subtest|tests? collected).*) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$`)
+	pytestStop    = lazy(`^!+ .+ !+$`)
+	pytestFolded  = lazy(`^SKIPPED \[(\d+)\] `)
 	// A test's id may be followed by a message. Parameters, in brackets, may hold anything.
-	pytestEntry   = regexp.MustCompile(`^(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|SUBFAILED)(?:[\[(].*?[\])])? (.+?)(?:::([^\s\[]+(?:\[.*?\])?)(?: .*)?| - .*)?$`)
-	pytestHeading = regexp.MustCompile(`^_+ (?:ERROR (?:collecting|at \w+ of) )?(.*[^_ ].*?) _+$`)
-	pytestEnd     = regexp.MustCompile(`^(_+ .*[^_ ].* _+|=+ .+ =+)$`)
+	pytestEntry   = lazy(`^(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|SUBFAILED)(?:[\[(].*?[\])])? (.+?)(?:::([^\s\[]+(?:\[.*?\])?)(?: .*)?| - .*)?$`)
+	pytestHeading = lazy(`^_+ (?:ERROR (?:collecting|at \w+ of) )?(.*[^_ ].*?) _+$`)
+	pytestEnd     = lazy(`^(_+ .*[^_ ].* _+|=+ .+ =+)$`)
 )
 
 // readPytest reads the "short test summary info", which names all but the skipped tests if [Env] is set.
@@ -24,30 +23,30 @@ func readPytest(lines []*line) (Report, bool) {
 		tests                   batch
 		folded                  Counts
 		found, started, listing bool
-		outputs                 = sections(lines, pytestHeading, pytestEnd)
+		outputs                 = sections(lines, pytestHeading(), pytestEnd())
 	)
 	end := func(sum Counts) {
 		tests.end(&report, sum)
 		folded, started, listing = Counts{}, false, false
 	}
 	for _, l := range lines {
-		if m := pytestSummary.FindStringSubmatch(l.text); m != nil {
+		if m := pytestSummary().FindStringSubmatch(l.text); m != nil {
 			found = true
 			end(totals(m[1]))
-		} else if m := pytestRule.FindStringSubmatch(l.text); m != nil {
+		} else if m := pytestRule().FindStringSubmatch(l.text); m != nil {
 			listing = m[1] == "short test summary info"
 			if m[1] == "test session starts" {
 				report.EndedEarly = report.EndedEarly || started
 				started = true
 			}
 			found = found || listing || started
-		} else if pytestStop.MatchString(l.text) && (started || listing) {
+		} else if pytestStop().MatchString(l.text) && (started || listing) {
 			report.EndedEarly = true
 		} else if !listing {
 			continue
-		} else if m := pytestFolded.FindStringSubmatch(l.text); m != nil {
+		} else if m := pytestFolded().FindStringSubmatch(l.text); m != nil {
 			folded.Skipped += number(m[1])
-		} else if m := pytestEntry.FindStringSubmatch(l.text); m != nil {
+		} else if m := pytestEntry().FindStringSubmatch(l.text); m != nil {
 			l.noise = m[1] == "PASSED"
 			t := pytestTest(m[1], m[2], m[3])
 			if l.noise {
@@ -80,11 +79,11 @@ func pytestTest(word, file, name string) Test {
 }
 
 var (
-	unittestFailure = regexp.MustCompile(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([^\s)]*)\)`)
-	unittestEnd     = regexp.MustCompile(`^(={70}$|Ran \d+ tests? in )`)
-	unittestRan     = regexp.MustCompile(`^Ran (\d+) tests? in [\d.]+s$`)
-	unittestVerdict = regexp.MustCompile(`^(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$`)
-	unittestSkips   = regexp.MustCompile(`(?:skipped|expected failures)=(\d+)`)
+	unittestFailure = lazy(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([^\s)]*)\)`)
+	unittestEnd     = lazy(`^(={70}$|Ran \d+ tests? in )`)
+	unittestRan     = lazy(`^Ran (\d+) tests? in [\d.]+s$`)
+	unittestVerdict = lazy(`^(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$`)
+	unittestSkips   = lazy(`(?:skipped|expected failures)=(\d+)`)
 )
 
 // readUnittest reads the failures by name, and counts the rest.
@@ -98,8 +97,8 @@ func readUnittest(lines []*line) (Report, bool) {
 		fixtures int
 	)
 	for i, l := range lines {
-		if m := unittestFailure.FindStringSubmatch(l.text); m != nil && i > 0 && unittestEnd.MatchString(lines[i-1].text) {
-			t := Test{Suite: strings.TrimSuffix(m[2], "."+m[1]), Name: m[1], Outcome: Failed, Output: section(lines[i:], unittestEnd)}
+		if m := unittestFailure().FindStringSubmatch(l.text); m != nil && i > 0 && unittestEnd().MatchString(lines[i-1].text) {
+			t := Test{Suite: strings.TrimSuffix(m[2], "."+m[1]), Name: m[1], Outcome: Failed, Output: section(lines[i:], unittestEnd())}
 			switch {
 			case t.Suite == "unittest.loader._FailedTest":
 				t.Suite, t.Name, t.Outcome = t.Name, "", Broken
@@ -110,11 +109,11 @@ func readUnittest(lines []*line) (Report, bool) {
 				fixtures++
 			}
 			tests.put(t)
-		} else if m := unittestRan.FindStringSubmatch(l.text); m != nil {
+		} else if m := unittestRan().FindStringSubmatch(l.text); m != nil {
 			ran = number(m[1])
-		} else if ran >= 0 && unittestVerdict.MatchString(l.text) {
+		} else if ran >= 0 && unittestVerdict().MatchString(l.text) {
 			var sum Counts
-			for _, m := range unittestSkips.FindAllStringSubmatch(l.text, -1) {
+			for _, m := range unittestSkips().FindAllStringSubmatch(l.text, -1) {
 				sum.Skipped += number(m[1])
 			}
 			sum.Passed = ran + fixtures - len(tests.tests) - sum.Skipped

@@ -7,12 +7,18 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/charmbracelet/x/ansi"
 )
 
 // MaxOutput is how much of one failed test's output is kept.
 const MaxOutput = 2048
+
+// lazy compiles a pattern on first use. Stile starts inside agents' hooks, where each millisecond counts.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // line is one line of output, without its colours and its line end.
 type line struct {
@@ -47,7 +53,7 @@ func read(output string) (Report, []*line, error) {
 		return report, lines, err
 	}
 	// Each kind of report may quote the other, so XML counts if it comes first or alone.
-	xml := junitStart.FindStringIndex(output)
+	xml := junitStart().FindStringIndex(output)
 	if xml != nil && (xml[0] == 0 || strings.HasPrefix(output, "<?xml")) {
 		return readXML(xml[0])
 	}
@@ -77,13 +83,13 @@ func read(output string) (Report, []*line, error) {
 }
 
 // taskPrefix is what pnpm and turbo put before each line of a package's tests.
-var taskPrefix = regexp.MustCompile(`^[\w@.][\w@./-]*[ :]test(:[\w-]+)?:( |$)`)
+var taskPrefix = lazy(`^[\w@.][\w@./-]*[ :]test(:[\w-]+)?:( |$)`)
 
 // streams parts the lines of packages whose tests ran side by side, and takes off their prefixes.
 func streams(lines []*line) [][]*line {
 	byPrefix := map[string][]*line{}
 	for _, l := range lines {
-		prefix := taskPrefix.FindString(l.text)
+		prefix := taskPrefix().FindString(l.text)
 		l.text = l.text[len(prefix):]
 		prefix = strings.TrimSpace(prefix)
 		byPrefix[prefix] = append(byPrefix[prefix], l)
@@ -150,12 +156,12 @@ func (b *batch) end(r *Report, totals Counts) {
 	*b = batch{}
 }
 
-var countedWord = regexp.MustCompile(`(\d+) ([a-z]+(?: fail)?)`)
+var countedWord = lazy(`(\d+) ([a-z]+(?: fail)?)`)
 
 // totals reads a summary such as "2 failed, 3 passed". Words that it does not know count nothing.
 func totals(summary string) Counts {
 	var c Counts
-	for _, m := range countedWord.FindAllStringSubmatch(summary, -1) {
+	for _, m := range countedWord().FindAllStringSubmatch(summary, -1) {
 		switch m[2] {
 		case "passed", "passing":
 			c.Passed += number(m[1])

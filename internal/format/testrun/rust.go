@@ -3,13 +3,12 @@ package testrun
 import (
 	"bytes"
 	"path"
-	"regexp"
 )
 
 var (
-	rustTestItem = regexp.MustCompile(`^#\[(cfg\(test\)|test)\]`)
+	rustTestItem = lazy(`^#\[(cfg\(test\)|test)\]`)
 	// rustToken finds the attributes that mark tests and the marks that end an item, and what could hide either.
-	rustToken = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|r##".*?"##|r#".*?"#|\br"[^"]*"|"(?:\\.|[^"\\])*"|'(?:\\.[^']*|[^'\\])'|#\[(?:cfg\(test\)|test)\]|[{};]`)
+	rustToken = lazy(`(?s)//[^\n]*|/\*.*?\*/|r##".*?"##|r#".*?"#|\br"[^"]*"|"(?:\\.|[^"\\])*"|'(?:\\.[^']*|[^'\\])'|#\[(?:cfg\(test\)|test)\]|[{};]`)
 )
 
 // WithTestsOf returns one version of a file with the tests of another, for a
@@ -29,7 +28,7 @@ func WithTestsOf(file string, code, other []byte) (merged []byte, differs bool) 
 
 func splitRust(source []byte) (code, tests []byte) {
 	depth, copied, inTest := 0, 0, false
-	for _, at := range rustToken.FindAllIndex(source, -1) {
+	for _, at := range rustToken().FindAllIndex(source, -1) {
 		token := source[at[0]:at[1]]
 		switch token[0] {
 		case '{':
@@ -39,7 +38,7 @@ func splitRust(source []byte) (code, tests []byte) {
 		}
 		switch {
 		case depth != 0:
-		case !inTest && rustTestItem.Match(token):
+		case !inTest && rustTestItem().Match(token):
 			code = append(code, source[copied:at[0]]...)
 			copied, inTest = at[0], true
 		case inTest && (token[0] == ';' || token[0] == '}' && !bytes.HasPrefix(source[at[1]:], []byte(";"))):

@@ -2,7 +2,6 @@ package testrun
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -38,20 +37,20 @@ func (t *tree) close(depth int, test Test, isGroup bool, printed []*line) {
 }
 
 var (
-	scriptFile  = regexp.MustCompile(`^\S+\.[cm]?[jt]sx?$`)
-	loadFailure = regexp.MustCompile(`SyntaxError|Cannot find (module|package)|ERR_MODULE_NOT_FOUND`)
+	scriptFile  = lazy(`^\S+\.[cm]?[jt]sx?$`)
+	loadFailure = lazy(`SyntaxError|Cannot find (module|package)|ERR_MODULE_NOT_FOUND`)
 )
 
 // asFile turns the entry that node makes for a file without tests, or one that
 // crashed, into a whole suite. printed is what the file wrote before its verdict.
 func asFile(test Test, printed []*line) Test {
-	if test.Suite != "" || !scriptFile.MatchString(test.Name) {
+	if test.Suite != "" || !scriptFile().MatchString(test.Name) {
 		return test
 	}
 	test.Suite, test.Name = test.Name, ""
 	if test.Outcome == Failed {
 		test.Output = excerpt(join(printed) + test.Output)
-		if loadFailure.MatchString(join(printed)) {
+		if loadFailure().MatchString(join(printed)) {
 			test.Outcome = Broken
 		}
 	}
@@ -59,10 +58,10 @@ func asFile(test Test, printed []*line) Test {
 }
 
 var (
-	tapPoint     = regexp.MustCompile(`^((?:    )*)(not )?ok (?:(\d+)(?: +- |\s+|$)|- )(.*)$`)
-	tapDirective = regexp.MustCompile(`(?i)(?:^|\s)#\s*(skip|todo|time=).*$`)
-	tapSubtest   = regexp.MustCompile(`^((?:    )*)# Subtest: (.*)$`)
-	tapPlan      = regexp.MustCompile(`^1\.\.(\d+)(?:\s*#.*)?$`)
+	tapPoint     = lazy(`^((?:    )*)(not )?ok (?:(\d+)(?: +- |\s+|$)|- )(.*)$`)
+	tapDirective = lazy(`(?i)(?:^|\s)#\s*(skip|todo|time=).*$`)
+	tapSubtest   = lazy(`^((?:    )*)# Subtest: (.*)$`)
+	tapPlan      = lazy(`^1\.\.(\d+)(?:\s*#.*)?$`)
 	tapEscapes   = strings.NewReplacer(`\#`, "#", `\\`, `\`)
 )
 
@@ -80,11 +79,11 @@ func readTAP(lines []*line) (Report, bool) {
 			versions++
 		} else if strings.HasPrefix(text, "Bail out!") {
 			report.EndedEarly = true
-		} else if m := tapPlan.FindStringSubmatch(text); m != nil {
+		} else if m := tapPlan().FindStringSubmatch(text); m != nil {
 			plans, planned = plans+1, planned+number(m[1])
-		} else if m := tapSubtest.FindStringSubmatch(text); m != nil {
+		} else if m := tapSubtest().FindStringSubmatch(text); m != nil {
 			tests.open(len(m[1])/4, tapEscapes.Replace(m[2]))
-		} else if m := tapPoint.FindStringSubmatch(text); m != nil {
+		} else if m := tapPoint().FindStringSubmatch(text); m != nil {
 			details := tapDetails(lines[i+1:], m[1])
 			test := tapTest(m[2] != "", m[3], m[4], details)
 			isGroup := slices.ContainsFunc(details, func(l *line) bool { return l.text == m[1]+"  type: 'suite'" })
@@ -106,7 +105,7 @@ func tapTest(failed bool, number, description string, details []*line) Test {
 	if failed {
 		test.Outcome, test.Output = Failed, excerpt(join(details))
 	}
-	if m := tapDirective.FindStringSubmatch(description); m != nil {
+	if m := tapDirective().FindStringSubmatch(description); m != nil {
 		description = strings.TrimSuffix(description, m[0])
 		// Node puts SKIP on a test that called t.skip() and then failed, which fails the run.
 		if strings.EqualFold(m[1], "todo") || strings.EqualFold(m[1], "skip") && !failed {
@@ -134,10 +133,10 @@ func tapDetails(lines []*line, indent string) []*line {
 }
 
 var (
-	specGroup   = regexp.MustCompile(`^((?:  )*)▶ (.*)$`)
-	specVerdict = regexp.MustCompile(`^((?:  )*)([✔✖﹣⚠▶]) (.*) \([\d.]+ms\)( # .*)?$`)
-	specFailure = regexp.MustCompile(`^✖ (.*) \([\d.]+ms\)$`)
-	specEnd     = regexp.MustCompile(`^\S`)
+	specGroup   = lazy(`^((?:  )*)▶ (.*)$`)
+	specVerdict = lazy(`^((?:  )*)([✔✖﹣⚠▶]) (.*) \([\d.]+ms\)( # .*)?$`)
+	specFailure = lazy(`^✖ (.*) \([\d.]+ms\)$`)
+	specEnd     = lazy(`^\S`)
 )
 
 // readNodeSpec reads what node --test prints from Node 23 on.
@@ -146,14 +145,14 @@ func readNodeSpec(lines []*line) (Report, bool) {
 		tests    tree
 		previous int
 		found    bool
-		outputs  = sections(lines, specFailure, specEnd)
+		outputs  = sections(lines, specFailure(), specEnd())
 	)
 	for i, l := range lines {
 		// Each failure is repeated after the summary, under its location.
 		repeated := found && strings.HasPrefix(lines[i-1].text, "test at ")
 		if strings.HasPrefix(l.text, "ℹ duration_ms ") {
 			found = true
-		} else if m := specVerdict.FindStringSubmatch(l.text); m != nil && !repeated && len(m[1])/2 <= len(tests.groups) {
+		} else if m := specVerdict().FindStringSubmatch(l.text); m != nil && !repeated && len(m[1])/2 <= len(tests.groups) {
 			test := Test{Name: m[3], Outcome: Passed}
 			switch {
 			case m[4] != "":
@@ -163,7 +162,7 @@ func readNodeSpec(lines []*line) (Report, bool) {
 			}
 			tests.close(len(m[1])/2, test, m[2] == "▶", lines[previous:i])
 			previous = i + 1
-		} else if m := specGroup.FindStringSubmatch(l.text); m != nil {
+		} else if m := specGroup().FindStringSubmatch(l.text); m != nil {
 			tests.open(len(m[1])/2, m[2])
 		}
 	}

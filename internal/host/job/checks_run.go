@@ -92,6 +92,7 @@ func (c *Checker) once(ctx context.Context, check Check) (CheckResult, error) {
 	if c.deleted {
 		return c.refuse(check, exitEnded, "an earlier check deleted the workspace"), nil
 	}
+	had := hasFiles(c.Dir)
 	watcher := testrun.Watch(c.Dir, check.Report)
 	result, err := c.command(ctx, check, testrun.Env(), checkLinger)
 	if err != nil {
@@ -104,11 +105,17 @@ func (c *Checker) once(ctx context.Context, check Check) (CheckResult, error) {
 			c.note(&result, "a test report cannot be read: "+unreadable.Error())
 		}
 	}
-	if _, err := os.Stat(cmp.Or(c.Dir, ".")); err != nil {
+	if had && !hasFiles(c.Dir) {
 		result.Exit, c.deleted = exitEnded, true
 		c.note(&result, "the command deleted its workspace")
 	}
 	return result.cut(), nil
+}
+
+// hasFiles tells whether a workspace is still there. In a sandbox, deleting it only empties it.
+func hasFiles(dir string) bool {
+	entries, _ := os.ReadDir(cmp.Or(dir, ".")) // a folder that cannot be read is no use either
+	return len(entries) > 0
 }
 
 // command runs a command line, and returns all of its output. With no time to linger, its children are no fault.
