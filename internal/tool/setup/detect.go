@@ -1,12 +1,9 @@
 package setup
 
 import (
-	"encoding/json"
 	"io/fs"
 	"slices"
 	"strings"
-
-	"github.com/stile/stile/internal/text/textfile"
 )
 
 // Toolchain is how one kind of project is prepared and tested.
@@ -35,21 +32,26 @@ func (p project) has(patterns ...string) bool { return p.first(patterns...) != "
 // text returns "" for a file that cannot be read: detection is only a guess.
 func (p project) text(name string) string {
 	raw, _ := fs.ReadFile(p, name)
-	text, _, _ := textfile.Decode(raw)
-	return string(text)
+	return strings.TrimPrefix(string(raw), "\ufeff")
 }
 
-// detect returns the toolchains of a folder, the likeliest first. It only
-// reads files.
+// detect returns the toolchains of a folder that have a test command.
 func detect(root fs.FS) []Toolchain {
+	return slices.DeleteFunc(toolchains(root), func(t Toolchain) bool { return t.Test == "" })
+}
+
+// toolchains returns those of a folder, the likeliest first. It only reads files.
+// A test command must leave no daemon, and should go on past a failing part, so
+// that one red test does not hide the others.
+func toolchains(root fs.FS) []Toolchain {
 	p := project{root}
 	found := []Toolchain{
-		{Marker: p.first("go.mod"), Test: "go test ./..."},
-		{Marker: p.first("Cargo.toml"), Test: "cargo test"},
+		p.golang(),
+		p.cargo(),
 		p.python(),
 		{Marker: p.first("pom.xml"), Test: p.wrapped("mvnw", "mvn") + " -B test"},
-		{Marker: p.first("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"), Test: p.wrapped("gradlew", "gradle") + " test"},
-		{Marker: p.first("*.sln", "*.slnx", "*.csproj", "*.fsproj"), Test: "dotnet test"},
+		p.gradle(),
+		{Marker: p.first("*.sln", "*.slnx", "*.csproj", "*.fsproj"), Test: "dotnet test --disable-build-servers"},
 		{Marker: p.first("mix.exs"), Setup: "mix deps.get", Test: "mix test"},
 		{Marker: p.first("Package.swift"), Test: "swift test"},
 		{Marker: p.first("phpunit.xml", "phpunit.xml.dist"), Setup: "composer install", Test: "vendor/bin/phpunit"},
@@ -69,30 +71,30 @@ func (p project) wrapped(script, tool string) string {
 	return tool
 }
 
-func (p project) node() Toolchain {
-	var pkg struct {
-		Scripts                       struct{ Test string }
-		Dependencies, DevDependencies map[string]json.RawMessage
+func (p project) golang() Toolchain {
+	if p.has("go.work") {
+		// "./..." stops at the border of a module.
+		return Toolchain{Marker: "go.work", Test: "go test $(go list -m -f '{{.Path}}/...')"}
 	}
-	// npm init writes a test script that only fails.
-	if json.Unmarshal([]byte(p.text("package.json")), &pkg) != nil || pkg.Scripts.Test == "" || strings.Contains(pkg.Scripts.Test, "no test specified") {
-		return Toolchain{}
+	return Toolchain{Marker: p.first("go.mod"), Test: "go test ./..."}
+}
+
+func (p project) cargo() Toolchain {
+	t := Toolchain{Marker: p.first("Cargo.toml"), Test: "cargo test --no-fail-fast"}
+	if strings.Contains(p.text("Cargo.toml"), "[workspace") {
+		t.Test += " --workspace"
 	}
-	t := Toolchain{Marker: "package.json", Test: "npm test"}
-	switch {
-	case p.has("pnpm-lock.yaml"):
-		t.Setup, t.Test = "pnpm install --frozen-lockfile", "pnpm test"
-	case p.has("yarn.lock") && p.has(".yarnrc.yml"):
-		t.Setup, t.Test = "yarn install --immutable", "yarn test"
-	case p.has("yarn.lock"):
-		t.Setup, t.Test = "yarn install --frozen-lockfile", "yarn test"
-	case p.has("bun.lock", "bun.lockb"):
-		t.Setup, t.Test = "bun install --frozen-lockfile", "bun run test"
-	case p.has("package-lock.json", "npm-shrinkwrap.json"):
-		t.Setup = "npm ci"
-	case len(pkg.Dependencies)+len(pkg.DevDependencies) > 0:
-		// A new lock file would be taken for the agent's work.
-		t.Setup = "npm install --no-package-lock"
+	return t
+}
+
+func (p project) gradle() Toolchain {
+	// Without cleanTest, a task that is up to date would run and report nothing.
+	t := Toolchain{
+		Marker: p.first("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"),
+		Test:   p.wrapped("gradlew", "gradle") + " --no-daemon --continue cleanTest test",
+	}
+	if p.has("src/*/kotlin", "*/src/*/kotlin") {
+		t.Test += " -Pkotlin.compiler.execution.strategy=in-process"
 	}
 	return t
 }
@@ -107,6 +109,8 @@ func (p project) python() Toolchain {
 		t.Setup, t.Test = "uv sync --locked", "uv run pytest"
 	case p.has("poetry.lock"):
 		t.Setup, t.Test = "poetry install", "poetry run pytest"
+	case p.has("src/*.py", "src/*/*.py", "src/*/*/*.py"):
+		t.Test = "PYTHONPATH=src:$PYTHONPATH " + t.Test
 	}
 	return t
 }

@@ -52,8 +52,9 @@ func (d *doctor) fail(subject, detail, fix string) {
 }
 
 // Diagnose says whether runs can work in the repository that holds dir. It
-// changes nothing, and goes on past a failure wherever it can.
-func Diagnose(ctx context.Context, dir string) []Diagnosis {
+// changes nothing, and goes on past a failure wherever it can. With runTests it
+// also runs setup and test in a clean workspace.
+func Diagnose(ctx context.Context, dir string, runTests bool) []Diagnosis {
 	d := &doctor{}
 	if !d.git(ctx) {
 		return d.found
@@ -69,15 +70,23 @@ func Diagnose(ctx context.Context, dir string) []Diagnosis {
 	} else {
 		d.ok("identity", me.String())
 	}
-	if d.store, err = (&record.Store{Repo: repo}).Reload(ctx); err != nil {
+	d.store, err = (&record.Store{Repo: repo}).Reload(ctx)
+	if err != nil {
 		d.fail("manifest", err.Error(), "")
 		return d.found
 	}
 	d.repository()
 	d.manifest()
+	if err := proc.CheckShell(); err != nil {
+		d.fail("shell", err.Error(), "")
+	}
+	d.commands(ctx)
 	d.runners()
 	d.sandbox(ctx)
 	d.signing(ctx)
+	if runTests {
+		d.tryTests(ctx)
+	}
 	return d.found
 }
 
@@ -122,21 +131,16 @@ func (d *doctor) manifest() {
 	if id, _ := d.store.Repo.Lookup("HEAD:" + manifest.LocalFile); id != "" {
 		d.warn("manifest", manifest.LocalFile+" is committed, so it overrides everyone's settings", "run: git rm --cached "+manifest.LocalFile)
 	}
-	if m.Test == "" {
-		d.warn("test", "no command is set, so nothing guards against regressions", "set test in "+manifest.File)
-	} else {
-		d.ok("test", m.Test)
-	}
 }
 
 func (d *doctor) sandbox(ctx context.Context) {
 	kind := d.store.Manifest.Sandbox
-	if kind == "" {
-		d.ok("sandbox", "none: jobs run with your rights")
-	} else if err := proc.CheckSandbox(ctx, kind); err != nil {
+	if err := proc.CheckSandbox(ctx, kind); err != nil {
 		d.fail("sandbox", err.Error(), "")
+	} else if line := proc.Unconfined(ctx, kind); line != "" {
+		d.warn("sandbox", line, "")
 	} else {
-		d.ok("sandbox", kind)
+		d.ok("sandbox", proc.Bubblewrap)
 	}
 	if written, err := manifest.LoadDir(d.store.Repo.Dir); err == nil && !d.store.Repo.Bare && written.Sandbox != kind {
 		d.warn("sandbox", "the checkout's setting is not in force", d.commitIt())

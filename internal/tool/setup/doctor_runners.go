@@ -60,8 +60,8 @@ func (d *doctor) unchosen(served string) {
 
 func (d *doctor) program(name, served string) {
 	program := name
-	if command := d.store.Manifest.Runners[name].Command; command != nil {
-		program = command[0]
+	if own := d.store.Manifest.Runners[name]; len(own.Command)+len(own.ACP) > 0 {
+		program = slices.Concat(own.Command, own.ACP)[0]
 	}
 	if !filepath.IsAbs(program) && filepath.Base(program) != program {
 		if !d.inWorkspace(filepath.ToSlash(filepath.Clean(program))) {

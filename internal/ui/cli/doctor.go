@@ -12,16 +12,20 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, runTests bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say whether runs can work here, and how to mend what cannot",
 		Long: `Doctor looks at git, your identity, the manifest, the runners, the sandbox and
 your signing key. It changes nothing and never launches an agent, so it cannot
-tell whether one is signed in. It exits 1 if anything fails; warnings exit 0.`,
-		Args: needs(0, 0),
+tell whether one is signed in. It exits 1 if anything fails; warnings exit 0.
+
+With --test it also runs setup and test on HEAD in a clean workspace, as a run
+would, and reports the tests that it saw.`,
+		Example: "  stile doctor\n  stile doctor --test",
+		Args:    needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			found := setup.Diagnose(cmd.Context(), ".")
+			found := setup.Diagnose(cmd.Context(), ".", runTests)
 			if !asJSON {
 				a.printDiagnoses(found)
 			} else if err := writeJSON(a.Out, struct {
@@ -36,6 +40,7 @@ tell whether one is signed in. It exits 1 if anything fails; warnings exit 0.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&runTests, "test", false, "run setup and test in a clean workspace")
 	return cmd
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"strings"
 
@@ -23,7 +24,8 @@ func (a *app) initCommand() *cobra.Command {
 		Long: `Init writes stile.yaml at the top of the repository, with the test and setup
 commands that the project's files suggest. It lists the agent programs on PATH
 without launching them, and sets a runner only if you name one. It never
-replaces a manifest, and commits nothing.
+replaces a manifest, and commits nothing. On a terminal it offers to try the
+commands, as "stile doctor --test" does.
 
 With --agents it writes the roles as sub-agent files instead, for the programs
 named: by default those that have them already, or else all five.`,
@@ -65,6 +67,7 @@ named: by default those that have them already, or else all five.`,
 				return err
 			}
 			a.printDraft(draft, runner)
+			a.offerTests(cmd.Context(), draft)
 			return nil
 		},
 	}
@@ -107,12 +110,31 @@ func (a *app) initAgents(dir string, programs []string, verify, dryRun bool) err
 // offerRunners returns the person's choice, or "" if there is nobody to ask or
 // nothing to offer.
 func (a *app) offerRunners(draft *setup.Draft) string {
-	if len(draft.Found) == 0 || !isTerminal(a.In) || !isTerminal(a.Err) {
+	if len(draft.Found) == 0 {
 		return ""
 	}
-	fmt.Fprintf(a.Err, "Which agent program shall do the work: %s? (Enter decides later) ", strings.Join(draft.Found, ", "))
-	answer, _ := bufio.NewReader(a.In).ReadString('\n')
-	return strings.TrimSpace(answer)
+	answer, _ := a.askLine("Which agent program shall do the work: " + strings.Join(draft.Found, ", ") + "? (Enter decides later)")
+	return answer
+}
+
+// offerTests tries the guessed commands, if a person wants that.
+func (a *app) offerTests(ctx context.Context, draft *setup.Draft) {
+	if len(draft.Toolchains) == 0 {
+		return
+	}
+	if answer, ok := a.askLine("Try the tests now, in a clean workspace? [Y/n]"); ok && strings.HasPrefix("yes", strings.ToLower(answer)) {
+		a.printDiagnoses(setup.Diagnose(ctx, ".", true))
+	}
+}
+
+// askLine reports false if there is nobody to answer.
+func (a *app) askLine(question string) (string, bool) {
+	if !isTerminal(a.In) || !isTerminal(a.Err) {
+		return "", false
+	}
+	fmt.Fprint(a.Err, question+" ")
+	answer, err := bufio.NewReader(a.In).ReadString('\n')
+	return strings.TrimSpace(answer), err == nil
 }
 
 func (a *app) printDraft(draft *setup.Draft, runner string) {
@@ -130,5 +152,5 @@ func (a *app) printDraft(draft *setup.Draft, runner string) {
 		runner = "not chosen"
 	}
 	fmt.Fprintf(a.Out, "  runner: %s (%s)\n", runner, setup.FoundText(draft.Found))
-	fmt.Fprintln(a.Out, `Read it over and commit it. Then: stile doctor, and stile start "what to change".`)
+	fmt.Fprintln(a.Out, `Read it over and commit it. Then: stile doctor --test, and stile start "what to change".`)
 }
