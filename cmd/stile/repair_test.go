@@ -161,7 +161,7 @@ func sentEdit(body []byte, path, content string) map[string]string {
 		}
 	}
 	lines := strings.SplitAfter(content, "\n")
-	for len(old) > 2 && len(lines) > 2 && old[0] == lines[0] {
+	for len(old) > 4 && len(lines) > 4 && old[0] == lines[0] {
 		old, lines = old[1:], lines[1:]
 	}
 	return map[string]string{"path": path, "old": strings.Join(old, ""), "new": strings.Join(lines, "")}
