@@ -24,7 +24,7 @@ func (e *Engine) write(ctx context.Context, s *snapshot.Snapshot, subject state.
 		st.Gates, st.Closure = s.State.Gates, s.State.Closure
 	}
 	subject.Slug = s.Run.Slug
-	change.Message, change.Author = subject.String(), record.Bot()
+	change.Message, change.CodeMessage, change.Author = subject.String(), s.CodeMessage(subject), record.Bot()
 	if s.Sweep != nil {
 		run, err = e.writeSweep(ctx, s, subject, change)
 	} else {

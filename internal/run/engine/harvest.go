@@ -45,7 +45,7 @@ func (e *Engine) sortFiles(ctx context.Context, s *snapshot.Snapshot, role state
 		return h, nil
 	}
 	repo := e.store().Repo
-	start, err := e.origin(ctx, result.Base, &h)
+	start, err := e.origin(ctx, s.Run.Slug, result.Base, &h)
 	if err != nil {
 		return h, err
 	}
@@ -182,7 +182,7 @@ func onlyNotes(before, after []byte) (content []byte, whole bool) {
 func (e *Engine) startingPoint(ctx context.Context, s *snapshot.Snapshot, run record.Run, la *launch) (base, commit string, err error) {
 	store := e.store()
 	if la.Onto != "" {
-		tree, _, err := store.Repo.Merge(ctx, run.Commit, la.Onto)
+		tree, _, err := store.Merge(ctx, run, la.Onto)
 		if err != nil {
 			return "", "", err
 		}
@@ -208,7 +208,7 @@ const mergeMark = "Merge of the base, with its conflicts"
 
 // origin returns the commit of the run on which a job began. If the job was
 // given a merge, that is its first parent, and the harvest is told of the rest.
-func (e *Engine) origin(ctx context.Context, base string, h *harvest) (string, error) {
+func (e *Engine) origin(ctx context.Context, slug, base string, h *harvest) (string, error) {
 	repo := e.store().Repo
 	commit, err := repo.Object(base)
 	if err != nil || !bytes.HasSuffix(commit.Data, []byte("\n\n"+mergeMark+"\n")) {
@@ -219,7 +219,7 @@ func (e *Engine) origin(ctx context.Context, base string, h *harvest) (string, e
 		return "", err
 	}
 	h.onto = parents[1].ID
-	_, h.unmerged, err = repo.Merge(ctx, parents[0].ID, h.onto)
+	_, h.unmerged, err = e.store().Merge(ctx, e.store().At(slug, parents[0].ID), h.onto)
 	return parents[0].ID, err
 }
 

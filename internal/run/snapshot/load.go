@@ -27,6 +27,8 @@ type Loader struct {
 	// Onto, if set, is the commit that a run's diff is taken against, whatever
 	// base its state names.
 	Onto string
+	// Audit takes the caller's word for whether a run has landed, and not the history's.
+	Audit bool
 
 	templates memo[template.Set]    // by commit
 	approvers memo[trust.Approvers] // by commit
@@ -72,6 +74,9 @@ func (l *Loader) load(ctx context.Context, run record.Run, whole bool) (*Snapsho
 		return s, l.list(s, later)
 	}
 	if s.Code, err = l.Store.Code(run.Commit); err != nil {
+		return nil, err
+	}
+	if err := l.loadArrival(ctx, s); err != nil {
 		return nil, err
 	}
 	if err := l.loadGates(ctx, s); err != nil {

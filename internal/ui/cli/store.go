@@ -34,6 +34,9 @@ func withStore(do func(ctx context.Context, store *record.Store, args []string) 
 			return err
 		}
 		defer store.Close()
+		if store.Recovered != "" {
+			printer(cmd.ErrOrStderr()).Say("stile: %s", store.Recovered)
+		}
 		return do(cmd.Context(), store, args)
 	}
 }
