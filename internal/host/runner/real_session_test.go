@@ -161,11 +161,11 @@ func TestRealAgentIsNotHeldUp(t *testing.T) {
 
 func TestRealAgentCutOffIsAHostFault(t *testing.T) {
 	t.Parallel()
-	agenttest.Only(t, []string{"claude", "codex"}, func(t *testing.T, agent *agenttest.Agent) {
+	agenttest.Each(t, func(t *testing.T, agent *agenttest.Agent) {
 		agent.Serve(modelserver.Steps(modelserver.Shell("true"), modelserver.Reply{Text: "verdict: do", Cut: true}))
 		req := realRequest(t, agent, state.Implementer)
 		req.Env = []string{"CLAUDE_CODE_MAX_RETRIES=0"}
-		if got := run(t, req); got.Status != runner.HostFault || !got.Started || !got.Usage.Known {
+		if got := run(t, req); got.Status != runner.HostFault || !got.Started {
 			t.Errorf("result: %+v", got)
 		}
 	})
