@@ -3,6 +3,8 @@ package brief
 import (
 	"strings"
 	"unicode"
+
+	"github.com/stile/stile/internal/format/artifact"
 )
 
 // Return is an agent's last message, by field. A field that it lacks is empty.
@@ -14,8 +16,8 @@ type Return struct {
 const decoration = " \t-*+_`#>\"'"
 
 // ParseReturn reads a return however it is dressed: in a fence or a list, in bold,
-// in any case, or after other text. A value runs on to the next field or blank
-// line. When a field repeats, the last one counts.
+// in any case, or after other text. A value runs on to the next field, blank
+// line or answer to a request ("N1: …"). When a field repeats, the last one counts.
 func ParseReturn(text string) Return {
 	values := map[string][]string{"verdict": nil, "changed": nil, "ran": nil, "evidence": nil, "open": nil}
 	current := ""
@@ -34,6 +36,8 @@ func ParseReturn(text string) Return {
 			if len(values[current]) > 0 {
 				current = ""
 			}
+		case found && len(values[current]) > 0 && artifact.IsRequest(strings.ToUpper(name)):
+			current = ""
 		case current != "":
 			values[current] = append(values[current], line)
 		}

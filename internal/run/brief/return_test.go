@@ -14,6 +14,8 @@ func TestParseReturn(t *testing.T) {
 		"- **verdict:** done\n- **changed**: a.go\n- `ran`: go test -> ok\n* evidence : none\n- open: x: y\n\nAnything else?":           whole,
 		"open:\n\n- one\n- two\nverdict: escalate":                {Verdict: "escalate", Open: "- one\n- two"},
 		"**Verdict:** escalate is in the report\n\nverdict: done": {Verdict: "done"},
+		"open: none\nN2: The bound is 500.":                       {Open: "none"},
+		"open:\n- N2: not done":                                   {Open: "- N2: not done"},
 		"My verdict: escalate. I ran: nothing":                    {},
 		"":                                                        {},
 	} {
