@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stile/stile/internal/host/imports"
 	"github.com/stile/stile/internal/host/runner"
 )
 
@@ -20,7 +21,10 @@ const carryOn = "Host fault interrupted last turn. Workspace unchanged since. Co
 
 // runAgent runs the agent, and after a host fault again, on the files as it left them.
 func (e *execution) runAgent(ctx context.Context) error {
-	env := slices.Concat(e.ws.Env(), e.pathWithStile(), e.spec.Agent.Env)
+	env, err := e.agentEnv()
+	if err != nil {
+		return err
+	}
 	for _, sevenths := range []time.Duration{1, 2, 4} {
 		err := e.attempt(ctx, env)
 		if err != nil || e.result.Status != HostFault || e.spec.Backoff <= 0 || e.spec.Agent.MaxUSD > 0 && e.allowance() <= 0 {
@@ -79,6 +83,16 @@ func (e *execution) attempt(ctx context.Context, env []string) error {
 		r.Continuable = &Session{ID: got.Session, Runner: agent.Runner, Model: agent.Model, Dir: e.ws.Dir, USD: got.SessionUSD, Told: told}
 	}
 	return err
+}
+
+// agentEnv returns the variables to add for the agent. They make the tests that
+// it runs load the workspace's code, as checks do. A command is spared that, since
+// it may itself be loaded from the user's checkout.
+func (e *execution) agentEnv() (env []string, err error) {
+	if len(e.spec.Agent.Command) == 0 {
+		env, err = imports.New(e.claim.repo, e.ws.Dir, e.ws.Scratch).Env()
+	}
+	return slices.Concat(env, e.ws.Env(), e.pathWithStile(), e.spec.Agent.Env), err
 }
 
 // pathWithStile returns a PATH on which this very program comes first as stile,
