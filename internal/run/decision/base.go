@@ -23,12 +23,17 @@ func (d *Desk) base(ctx context.Context, ref string) (base state.Base, warnings 
 	if base.Commit, err = repo.Lookup(cmp.Or(ref, "HEAD") + "^{commit}"); err != nil {
 		return base, nil, err
 	}
+	// A slug stands for its run's branch.
+	if run, found, _ := d.store.Locate(ctx, ref); found && base.Commit == "" && run.HasBranch() {
+		base.Ref = run.Branch
+	}
 	// A branch of the remote stands for the branch of that name.
 	if name, ok := strings.CutPrefix(base.Ref, record.Remote+"/"); ok && base.Commit != "" {
 		base.Ref = name
 	}
 	tip, err := d.store.Tip(ctx, base.Ref)
-	switch base.Commit = cmp.Or(base.Commit, tip); {
+	base.Commit = cmp.Or(base.Commit, tip)
+	switch {
 	case err != nil:
 		return base, nil, err
 	case base.Commit == "" && ref == "":

@@ -10,6 +10,7 @@ import (
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/format/surface"
 	"github.com/stile/stile/internal/run/acceptance"
+	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/trust"
 )
@@ -33,27 +34,29 @@ type Updated struct {
 // resolution is checked and reviewed like any work.
 func (d *Desk) Update(ctx context.Context, slug string, check Checker) (u Updated, err error) {
 	run, err := d.decide(ctx, slug, trust.Update, func(w *draft) error {
-		u = Updated{Base: cmp.Or(w.st.Base.Ref, w.store.Default.Name)}
-		onto, err := w.store.BaseTip(ctx, w.st.Base)
+		base, err := w.baseToMerge(ctx)
 		if err != nil {
 			return err
 		}
-		// A base that is gone has been replaced by the default branch.
-		if tip, _ := w.store.Tip(ctx, u.Base); tip == "" && onto == w.store.Default.Commit {
-			u.Base = w.store.Default.Name
-		}
-		if u.Current, err = w.store.Repo.IsAncestor(ctx, onto, w.s.Run.Commit); err != nil || u.Current {
+		u = Updated{Base: base.Name}
+		fork, err := w.store.Fork(ctx, w.s.Run, w.st.Base.Commit, base.Commit)
+		u.Current = fork == base.Commit
+		if err != nil || u.Current {
 			return cmp.Or(err, errNothing)
 		}
-		tree, conflicts, err := w.store.Repo.Merge(ctx, w.s.Run.Commit, onto)
+		tree, conflicts, err := w.store.Merge(ctx, w.s.Run, base.Commit)
 		if err != nil {
 			return err
 		}
-		w.line.Onto, w.subject = onto, state.Subject{Verb: state.VerbUpdated, Ref: u.Base}
-		if u.Conflicts = conflicts; len(conflicts) > 0 {
+		w.line.Onto, w.subject, u.Conflicts = base.Commit, state.Subject{Verb: state.VerbUpdated, Ref: u.Base}, conflicts
+		if len(conflicts) > 0 {
 			return w.assign(u.Base, conflicts)
 		}
-		w.change.Tree, w.change.Merge, w.st.Base = tree, onto, state.Base{Ref: u.Base, Commit: onto}
+		w.change.Tree, w.change.Merge, w.st.Base.Commit = tree, base.Commit, base.Commit
+		// A stacked run keeps its parent's name, which G2 binds, and which leads to wherever the parent went.
+		if w.store.Layout.SlugOf(w.st.Base.Ref) == "" {
+			w.st.Base.Ref = base.Name
+		}
 		if len(w.st.Tasks) == 0 || slices.ContainsFunc(w.st.Tasks, func(t state.Task) bool { return !t.Status.Complete() }) {
 			return nil
 		}
@@ -67,7 +70,7 @@ func (d *Desk) Update(ctx context.Context, slug string, check Checker) (u Update
 			w.change.Put(path, content)
 		}
 		u.Report = &report
-		for _, result := range w.excuseApproved(report).Results {
+		for _, result := range report.Results {
 			if result.Blocks() {
 				w.line.Broken = append(w.line.Broken, result.ID)
 			}
@@ -76,6 +79,19 @@ func (d *Desk) Update(ctx context.Context, slug string, check Checker) (u Update
 	})
 	u.Run = run
 	return u, err
+}
+
+// baseToMerge returns the run's base. One that is gone has been replaced by the default branch.
+func (w *draft) baseToMerge(ctx context.Context) (record.Branch, error) {
+	base, err := w.store.BaseBranch(ctx, w.st.Base)
+	if err != nil || base.Commit != "" {
+		return base, err
+	}
+	base.Commit, err = w.store.BaseTip(ctx, w.st.Base)
+	if base.Commit == w.store.Default.Commit {
+		base = w.store.Default
+	}
+	return base, err
 }
 
 // assign gives a merge's conflicts to the task that they most concern.

@@ -28,6 +28,10 @@ type audit struct {
 // perform audits the target. It reports false for a place that holds no run,
 // such as a sweep's, unless that was asked for by name.
 func (a *audit) perform(ctx context.Context) (isRun bool, err error) {
+	if a.place.Commit == "" {
+		a.report(lint.MalformedRun, record.StateFile, "", "the pull request names this run, and this clone has no record of it; fetch the branch %s", record.RecordBranch)
+		return true, nil
+	}
 	if err = a.load(ctx); errors.Is(err, snapshot.ErrNoState) {
 		log, lookErr := a.store.Repo.Lookup(a.place.Commit + ":" + a.place.Path(record.LogFile))
 		if lookErr != nil || log == "" && len(a.Slugs) == 0 {
@@ -41,6 +45,9 @@ func (a *audit) perform(ctx context.Context) (isRun bool, err error) {
 		a.report(lint.MalformedRun, record.StateFile, "", "%s", a.s.Problem).next("checkout " + a.Slug)
 		a.skip("everything else: the record cannot be read")
 		return true, nil
+	}
+	if err := a.checkCode(ctx); err != nil {
+		return false, err
 	}
 	a.checkLog()
 	a.checkGates()
@@ -65,7 +72,8 @@ func (a *audit) load(ctx context.Context) (err error) {
 		}
 	}
 	switch {
-	case a.proposed && a.related:
+	case a.claim != nil:
+	case a.proposed && a.fork != "":
 		onto = a.trusted
 	case a.proposed:
 		a.skip(fmt.Sprintf("that the diff against %s is the one approved: this clone does not reach where they fork", a.Trust))
@@ -81,7 +89,7 @@ func (a *audit) load(ctx context.Context) (err error) {
 
 func (a *audit) snapshot(ctx context.Context, store *record.Store, place record.Run, onto string) (*snapshot.Snapshot, error) {
 	place.Landed = false
-	return (&snapshot.Loader{Store: store, Trusted: a.trusted, Onto: onto}).Load(ctx, place)
+	return (&snapshot.Loader{Store: store, Trusted: a.trusted, Onto: onto, Audit: true}).Load(ctx, place)
 }
 
 // finding is the finding last reported, good until the next.

@@ -3,12 +3,15 @@ package verify
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
 )
+
+const mixedArrival = "that the code which landed is the code approved: other changes came with it, or to the same files"
 
 // loadLanded reads a run whose record is on the default branch. Its files are
 // taken as they are today, and its code as it was when it arrived, since the
@@ -35,7 +38,8 @@ func (a *audit) loadLanded(ctx context.Context) error {
 	}
 	// A merge or a squash brings the whole diff at once. A commit with no parent,
 	// as in a shallow clone, shows none.
-	if a.s, err = a.snapshot(ctx, store, place, cmp.Or(firstParent(last), last.ID)); err != nil || !onlyCodeDiffers(a.s) {
+	a.s, err = a.snapshot(ctx, store, place, cmp.Or(firstParent(last), last.ID))
+	if err != nil || !onlyCodeDiffers(a.s) {
 		return err
 	}
 	// After a fast-forward the diff starts before the run's first commit, or at
@@ -46,9 +50,10 @@ func (a *audit) loadLanded(ctx context.Context) error {
 			return nil
 		}
 	}
-	alone, err := a.arrivedAlone(ctx, last)
-	if a.codeUnknown = len(arrivals) > 1 || !alone; a.codeUnknown {
-		a.skip("that the code which landed is the code approved: other changes came with it, or to the same files")
+	alone, err := a.arrivedAlone(ctx, firstParent(last), last.ID)
+	a.codeUnknown = len(arrivals) > 1 || !alone
+	if a.codeUnknown {
+		a.skip(mixedArrival)
 	}
 	return err
 }
@@ -87,8 +92,8 @@ func onlyCodeDiffers(s *snapshot.Snapshot) bool {
 // arrivedAlone reports whether the commit that brought the run should show
 // exactly what was approved: it brought no other run, the run's base was there
 // already, and the branch had not touched the same files since.
-func (a *audit) arrivedAlone(ctx context.Context, arrival git.Commit) (bool, error) {
-	repo, base, parent := a.store.Repo, a.s.State.Base.Commit, firstParent(arrival)
+func (a *audit) arrivedAlone(ctx context.Context, parent, arrival string) (bool, error) {
+	repo, base := a.store.Repo, a.s.State.Base.Commit
 	if !record.IsObjectID(base) || parent == "" {
 		return false, nil
 	}
@@ -102,16 +107,17 @@ func (a *audit) arrivedAlone(ctx context.Context, arrival git.Commit) (bool, err
 	if err != nil {
 		return false, err
 	}
-	brought, err := repo.Diff(parent, arrival.ID)
+	brought, err := repo.Diff(parent, arrival)
 	if err != nil {
 		return false, err
 	}
 	bound := map[string]bool{}
-	for _, path := range a.s.Sources.File.Pinned() {
-		bound[path] = true
+	for _, pinned := range a.s.Sources.File.Pinned() {
+		bound[pinned] = true
 	}
 	for _, change := range brought {
-		if bound[change.Path] = true; a.store.Layout.InRuns(change.Path) && !record.Touches(change.Path, a.place.Dir) {
+		bound[change.Path] = true
+		if a.store.Layout.InRuns(path.Dir(change.Path)) && !record.Touches(change.Path, a.place.Dir) {
 			return false, nil
 		}
 	}

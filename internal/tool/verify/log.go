@@ -43,7 +43,7 @@ func matters(d trust.Decision) []string {
 // decision had last settled it.
 type settlements map[string]int
 
-func settle(decisions []snapshot.Decision) settlements {
+func findSettlements(decisions []snapshot.Decision) settlements {
 	settled := settlements{}
 	for i, d := range decisions {
 		if flaw(d.Line) == "" && d.Doubt == "" && snapshot.NeedsApprover(d.Decision) {
@@ -83,9 +83,10 @@ func flaw(line trust.Line) string {
 }
 
 func (a *audit) checkLog() {
-	settled := settle(a.s.Decisions)
+	settled := findSettlements(a.s.Decisions)
 	for i, d := range a.s.Decisions {
-		if a.Decisions++; d.Signed {
+		a.Decisions++
+		if d.Signed {
 			a.Signed++
 		}
 		class, what := lint.BrokenLog, flaw(d.Line)

@@ -22,7 +22,7 @@ type transition struct {
 
 // replay checks each commit to the state or the log against the one before.
 func (a *audit) replay(ctx context.Context) error {
-	settled := settle(a.s.Decisions)
+	settled := findSettlements(a.s.Decisions)
 	for step, err := range a.store.Steps(ctx, a.place, a.since) {
 		if err != nil {
 			return err
@@ -37,7 +37,8 @@ func (a *audit) replay(ctx context.Context) error {
 			t.checkGrowth(before)
 		}
 		// Of a merge, the side that has decided more is the one continued.
-		if t.before = slices.MaxFunc(step.Before, func(x, y record.Version) int { return len(x.Log) - len(y.Log) }); t.State != nil {
+		t.before = slices.MaxFunc(step.Before, func(x, y record.Version) int { return len(x.Log) - len(y.Log) })
+		if t.State != nil {
 			t.checkDecisions()
 			t.checkOrder()
 		}
@@ -72,12 +73,13 @@ func (t *transition) checkOrigin() {
 		t.skip(fmt.Sprintf("the history before commit %s, where the run arrives under way, as after a squash or in a shallow clone", t.ID[:12]))
 		return
 	}
-	if t.Replayed++; len(lines) == 1 {
+	t.Replayed++
+	if len(lines) == 1 {
 		t.checkLine(lines[0])
 	}
 }
 
-// parseLog reads lines for what they say. Whether they count is weighed once,
+// parseLog reads lines for what they say. Whether they count is decided once,
 // at the tip, which holds them all unless the log was rewritten.
 func parseLog(raw []byte) trust.Log {
 	log, _ := trust.ReadLog(raw)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,9 +22,11 @@ type verifier struct {
 
 	head    string
 	brought []string // the runs whose folders HEAD has changed since it left trusted
+	// claims are the runs whose code HEAD brings without their folders, by slug.
+	claims map[string]*claim
 	// proposal is set when HEAD is a pull request, to be merged into trusted.
 	proposal bool
-	related  bool // HEAD and trusted have a common ancestor in this clone
+	fork     string // the common ancestor of HEAD and trusted; "" if this clone has none
 }
 
 // target is one run at one commit.
@@ -31,6 +34,9 @@ type target struct {
 	place record.Run
 	// proposed is set when the commit is the pull request's.
 	proposed bool
+	// claim is set when the pull request has the run's code alone. The place is
+	// then where the record is, and has no commit if this clone lacks it.
+	claim *claim
 }
 
 func newVerifier(ctx context.Context, store *record.Store, req Request) (*verifier, error) {
@@ -69,7 +75,8 @@ func withApprovers(store, from *record.Store) *record.Store {
 // readHead finds out what the checkout brings to the trusted ref.
 func (v *verifier) readHead(ctx context.Context, layout record.Layout) (err error) {
 	repo, fork := v.store.Repo, ""
-	if v.head, err = repo.Lookup("HEAD^{commit}"); err != nil || v.head == "" || v.head == v.trusted {
+	v.head, err = repo.Lookup("HEAD^{commit}")
+	if err != nil || v.head == "" || v.head == v.trusted {
 		return err
 	}
 	if v.trusted != "" {
@@ -77,7 +84,7 @@ func (v *verifier) readHead(ctx context.Context, layout record.Layout) (err erro
 			return err
 		}
 	}
-	v.related = fork != ""
+	v.fork = fork
 	was, err := runFolders(repo, cmp.Or(fork, v.trusted), layout)
 	if err != nil {
 		return err
@@ -92,8 +99,11 @@ func (v *verifier) readHead(ctx context.Context, layout record.Layout) (err erro
 		}
 	}
 	slices.Sort(v.brought)
+	if err := v.readClaims(ctx); err != nil {
+		return err
+	}
 	branch, err := repo.CurrentBranch(ctx)
-	v.proposal = v.Trust != "" && (branch == "" || branch != v.store.Default.Name && len(v.brought) > 0)
+	v.proposal = v.Trust != "" && (branch == "" || branch != v.store.Default.Name && len(v.brought)+len(v.claims) > 0)
 	return err
 }
 
@@ -127,6 +137,13 @@ func (v *verifier) targets(ctx context.Context) ([]target, error) {
 	for _, slug := range slugs {
 		place, known := places[slug]
 		inHead := slices.Contains(v.brought, slug)
+		if claim := v.claimOf(slug, place); claim != nil {
+			if place, _, err = v.store.Locate(ctx, slug); err != nil {
+				return nil, err
+			}
+			targets = append(targets, target{place: place, proposed: true, claim: claim})
+			continue
+		}
 		if !known && !inHead {
 			if place, err = v.store.Find(ctx, slug); err != nil {
 				return nil, err
@@ -135,7 +152,7 @@ func (v *verifier) targets(ctx context.Context) ([]target, error) {
 		switch {
 		case v.proposal && (inHead || place.Landed || v.RequireDone):
 			// Naming a run that is done elsewhere does not lend its approvals to new code.
-			targets = append(targets, target{v.store.At(slug, v.head), true})
+			targets = append(targets, target{place: v.store.At(slug, v.head), proposed: true})
 		case inHead && (branch == "" || !place.HasBranch()):
 			targets = append(targets, target{place: v.store.At(slug, v.head)})
 		default:
@@ -160,12 +177,13 @@ func (v *verifier) choose(ctx context.Context) (places map[string]record.Run, sl
 			if err != nil {
 				return nil, nil, err
 			}
-			if slugs = append(slugs, slug); found {
+			slugs = append(slugs, slug)
+			if found {
 				places[slug] = place
 			}
 		}
 	case v.proposal:
-		slugs = slices.Clone(v.brought)
+		slugs = slices.AppendSeq(slices.Clone(v.brought), maps.Keys(v.claims))
 	default:
 		all, err := v.store.List(ctx)
 		if err != nil {
@@ -179,7 +197,13 @@ func (v *verifier) choose(ctx context.Context) (places map[string]record.Run, sl
 		}
 		slugs = slices.Clone(v.brought)
 		for _, place := range all {
-			if !v.InHead || inHead[place.Slug] != "" {
+			wanted := !v.InHead || inHead[place.Slug] != ""
+			if !wanted {
+				if wanted, err = v.codeInHead(ctx, place); err != nil {
+					return nil, nil, err
+				}
+			}
+			if wanted {
 				places[place.Slug], slugs = place, append(slugs, place.Slug)
 			}
 		}

@@ -19,10 +19,36 @@ import (
 	"github.com/stile/stile/internal/run/engine"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/ui/terminal"
 )
 
-// checking gives a command the person's desk, and a way to run a run's checks.
-func (a *app) checking(do func(ctx context.Context, store *record.Store, desk *decision.Desk, check decision.Checker, slug string) error) runE {
+// checks is the person's desk, with the ways to run checks on a merge.
+type checks struct {
+	store *record.Store
+	desk  *decision.Desk
+	jobs  *job.Local
+	say   terminal.Printer
+}
+
+// reopen reads the branches and the settings afresh, as a landing changes both.
+func (c *checks) reopen(ctx context.Context) (err error) {
+	if c.store, err = c.store.Reload(ctx); err == nil {
+		c.desk, err = decision.Open(ctx, c.store)
+	}
+	return err
+}
+
+func (c checks) whole(ctx context.Context, s *snapshot.Snapshot) (acceptance.Report, map[string][]byte, error) {
+	c.say.Say("%s: running the checks on the merged result", s.Run.Slug)
+	return engine.New(c.store, c.jobs, engine.Options{}).CheckWhole(ctx, s)
+}
+
+func (c checks) tree(ctx context.Context, s *snapshot.Snapshot, commit, base string) (acceptance.Report, error) {
+	return engine.New(c.store, c.jobs, engine.Options{}).CheckTree(ctx, s, commit, base)
+}
+
+// checking gives a command its [checks].
+func (a *app) checking(do func(ctx context.Context, c checks, args []string) error) runE {
 	return withStore(func(ctx context.Context, store *record.Store, args []string) error {
 		desk, err := decision.Open(ctx, store)
 		if err != nil {
@@ -33,10 +59,7 @@ func (a *app) checking(do func(ctx context.Context, store *record.Store, desk *d
 		// An interrupt has to end the checks too, which run in a process group of their own.
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
-		err = do(ctx, store, desk, func(ctx context.Context, s *snapshot.Snapshot) (acceptance.Report, map[string][]byte, error) {
-			printer(a.Err).Say("running the checks on the merged result")
-			return engine.New(store, jobs, engine.Options{}).CheckWhole(ctx, s)
-		}, args[0])
+		err = do(ctx, checks{store, desk, jobs, printer(a.Err)}, args)
 		if errors.Is(err, context.Canceled) {
 			return fault.Refusedf("interrupted; nothing was changed")
 		}
@@ -52,13 +75,16 @@ func (a *app) updateCommand() *cobra.Command {
 the same, G2 stays approved. Conflicts go to an implementer at the next "stile
 run", and the resolution is reviewed.`,
 		Args: needs(1, 1), ValidArgsFunction: completeSlug,
-		RunE: a.checking(func(ctx context.Context, store *record.Store, desk *decision.Desk, check decision.Checker, slug string) error {
-			u, err := desk.Update(ctx, slug, check)
+		RunE: a.checking(func(ctx context.Context, c checks, args []string) error {
+			u, err := c.desk.Update(ctx, args[0], c.whole)
 			if err != nil {
 				return err
 			}
+			if drift := u.Run.Drift(); drift != "" {
+				printer(a.Err).Say("warning: %s", drift)
+			}
 			out := printer(a.Out)
-			switch slug = u.Run.Run.Slug; {
+			switch slug := u.Run.Run.Slug; {
 			case u.Current:
 				out.Say("%s: already has all of %s", slug, u.Base)
 				return nil
@@ -69,12 +95,15 @@ run", and the resolution is reviewed.`,
 				fmt.Fprint(a.Out, report.Safe(u.Report.Text()))
 				out.Hint("next:", fmt.Sprintf("stile revise %s --to implement --note 'make the checks pass again'", slug))
 				return exitFindings
-			case u.Report != nil:
+			case u.Report != nil && !u.Report.Clean():
+				out.Say("%s: merged %s; %s:", slug, u.Base, u.Report.Summary())
+				fmt.Fprint(a.Out, report.Safe(u.Report.Text()))
+			case u.Report != nil && len(u.Report.Results) > 0:
 				out.Say("%s: merged %s, and its checks pass", slug, u.Base)
 			default:
 				out.Say("%s: merged %s", slug, u.Base)
 			}
-			a.printNext(ctx, store, u.Run)
+			a.printNext(ctx, c.store, u.Run)
 			return nil
 		}),
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/format/lint"
 	"github.com/stile/stile/internal/format/report"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/tool/verify"
@@ -45,10 +44,7 @@ Exit 0 means that nothing blocks, and 1 that something does.`,
 			if err != nil {
 				return err
 			}
-			options := report.Options{Color: wantsColor(a.Out), Explain: func(class string) string {
-				rule, _ := lint.Lookup(class)
-				return rule.Demand
-			}}
+			options := report.Options{Color: wantsColor(a.Out)}
 			if err := report.Write(a.Out, format, result.Response, options); err != nil {
 				return err
 			}

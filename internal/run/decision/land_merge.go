@@ -1,0 +1,58 @@
+package decision
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/run/record"
+)
+
+// mergeApproved carries the diff that G2 approved onto the base, and nothing else.
+func (w *draft) mergeApproved(ctx context.Context, base record.Branch) (merged record.Merged, err error) {
+	run := w.s.Run
+	sides, err := w.store.SidesOf(ctx, run, base.Commit)
+	if err != nil || sides.Fork == "" {
+		return merged, cmp.Or(err, fault.Refusedf("%s shares no history with %s; fetch more of it", run.Branch, base.Name))
+	}
+	// The gate is not aged while the code stays the same, but where the diff starts may have changed.
+	if bound, _ := w.s.Bound(state.G2); bound.Diff() != "" {
+		if diff, err := w.store.DiffDigest(ctx, sides.Fork, run.Commit); err != nil || diff != bound.Diff() {
+			return merged, cmp.Or(err, fault.Refusedf(
+				`%s would bring %s other changes than G2 approved; "stile show %[1]s --diff" shows them, and "stile revise %[1]s --to implement" has them reviewed`, run.Slug, base.Name))
+		}
+	}
+	if merged, err = w.store.MergeBy(ctx, sides, w.keepBoth); err != nil {
+		return merged, err
+	}
+	if len(merged.Conflicts) > 0 {
+		return merged, fault.Refusedf(`%s conflicts with %s in %s; "stile update %[1]s" has that resolved`, run.Slug, base.Name, strings.Join(merged.Conflicts, ", "))
+	}
+	if sides.Fork == base.Commit {
+		return merged, nil
+	}
+	dropped, err := w.store.OneSided(ctx, sides, merged.Tree)
+	if err == nil && len(dropped) > 0 {
+		err = fault.Refusedf(`%s and %s both changed %s, where a merge driver would drop one side; "stile update %[1]s" merges them, and G2 then shows the result`,
+			run.Slug, base.Name, strings.Join(dropped, ", "))
+	}
+	return merged, err
+}
+
+// keepBoth resolves a place where both sides only added lines, with the base's
+// first. That is trusted where tests will judge the result, and in prose.
+func (w *draft) keepBoth(c record.Conflict) (string, bool) {
+	return c.Theirs + c.Ours, c.Fork == "" && !w.store.Layout.Guards(c.Path) && (w.s.Sealed.Test != "" || isProse(c.Path))
+}
+
+// isProse tells CHANGES.txt from requirements.txt, and HISTORY from history.py.
+func isProse(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return slices.Contains([]string{".md", ".markdown", ".rst", ".adoc", ".asciidoc", ".rdoc", ".org"}, path.Ext(name)) ||
+		slices.Contains([]string{"changelog", "changes", "news", "history", "releases", "release-notes", "release_notes", "readme", "authors", "contributors", "todo"},
+			strings.TrimSuffix(name, ".txt"))
+}
