@@ -42,6 +42,8 @@ func (a *app) finishCommands() []*cobra.Command {
 		a.updateCommand(),
 		a.checkoutCommand(),
 		a.landCommand(),
+		a.revertCommand(),
+		a.tidyCommand(),
 		a.prCommand(),
 	}
 }
