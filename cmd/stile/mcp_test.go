@@ -16,6 +16,7 @@ func TestMCP(t *testing.T) {
 	t.Parallel()
 	d := newRunDesk(t)
 	sound, slipped, broken := specs()
+	d.write("stile.local.yaml", "test: test ! -e runs/a/spec.md\n")
 	d.write("../secret.md", slipped)
 	d.write("runs/a/spec.md", slipped)
 	d.sh("mkdir runs/leak && ln -s ../../../secret.md runs/leak/spec.md")
@@ -63,6 +64,8 @@ func TestMCP(t *testing.T) {
 		{"contract", fields{"contract": pageContract}, false, "contract: " + pageContract + ", revision 1, sha256:"},
 		{"contract", fields{"contract": "../secret.json"}, true, "names no contract"},
 		{"accept_preview", fields{"contract": "page/run"}, false, `"verdict":"block"`},
+		{"prove", fields{"base": "nowhere"}, true, "no commit"},
+		{"prove", nil, false, `"class":"regression"`},
 		{"audit", nil, false, "context-drift"},
 		{"compile_context", nil, false, "CLAUDE.md"},
 		{"compile_context", fields{"verify": true}, false, `"verdict":"allow"`},

@@ -114,7 +114,7 @@ func (k *check) excuses(ctx context.Context) (func(outcome) (excused []string, d
 		failures := now.Tests.Failures()
 		for _, t := range failures {
 			switch id := t.ID(); {
-			case k.noVerdict == "" && was[id].Fails():
+			case k.noVerdict == "" && was[id].Fails() && !slices.Contains(base.Wavered, id):
 			case k.Partial && (pinned[id].Fails() || hidden && was[id] != testrun.Passed && !isBroken(t)):
 				deferred = true
 			default:

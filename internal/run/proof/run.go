@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/host/job"
 	"github.com/stile/stile/internal/host/proc"
@@ -57,6 +58,8 @@ type outcome struct {
 	Job, Commit string
 	Occasion    string
 	Alone       bool // no other check ran beside it
+	// Wavered are the failed tests that had passed in the run before.
+	Wavered []string
 	// SetupFailed says that the command never ran. The result is then that of setup.
 	SetupFailed bool
 }
@@ -152,6 +155,13 @@ func (c *comparison) confirm(ctx context.Context, t tree, command acceptance.Com
 	}
 	again := ran[0]
 	again.Flaky = current && (again.green() || again.explained() && len(again.Tests.Failures()) < len(first.Tests.Failures()))
+	earlier := first.Tests.Outcomes()
+	for _, test := range again.Tests.Failures() {
+		was := earlier[test.ID()]
+		if current && (was == testrun.Passed || was == "" && first.Tests.Unnamed.Ran() > 0 && !first.Tests.EndedEarly) {
+			again.Wavered = append(again.Wavered, test.ID())
+		}
+	}
 	c.cache(key, again)
 	return again, nil
 }

@@ -36,7 +36,7 @@ func sourcesOf(edits []edit) sources {
 }
 
 func (x index) add(file, text string) {
-	name := regexp.MustCompile("\\b(?:func|def|fn|fun|void|function)\\s+(\\w+)|[({:,]\\s*(?:\"([^\"]+)\"|'([^']+)'|`([^`]+)`)")
+	name := regexp.MustCompile("\\b(?:func|def|fn|fun|void|function)\\s+(\\w+)|\"([^\"]+)\"|'([^']+)'|`([^`]+)`")
 	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {

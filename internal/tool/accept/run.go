@@ -18,17 +18,14 @@ import (
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/evidence"
 	"github.com/stile/stile/internal/format/state"
-	"github.com/stile/stile/internal/host/proc"
+	"github.com/stile/stile/internal/host/job"
 	"github.com/stile/stile/internal/run/acceptance"
+	"github.com/stile/stile/internal/run/proof"
 )
 
-const gateID = "stile-accept"
-
-// Limits on one check.
 const (
-	maxOutput  = 64 << 20 // it is ended after printing this much
-	keptOutput = 1 << 20  // of which the head and tail are kept
-	linger     = 2 * time.Second
+	gateID   = "stile-accept"
+	forJudge = "a judge decides: "
 )
 
 // Request is one run of a contract's checks.
@@ -38,9 +35,8 @@ type Request struct {
 	Only     []string // the criteria to check; nil is all
 	// Gate is the command for a preview check that names none. Without it such
 	// a check is listed as not checked.
-	Gate string
-	// Probes are run after the contract's own checks.
-	Probes []acceptance.Command
+	Gate       string
+	TestReport string // a pattern for the report files that the checks write
 	// Preview gives the same verdict but writes nothing: long output is cut to
 	// the bounds instead of being stored.
 	Preview  bool
@@ -70,11 +66,6 @@ func Run(ctx context.Context, req Request) (agc.Response, error) {
 	for _, c := range criteria {
 		if err := r.criterion(ctx, c); err != nil {
 			return agc.Response{}, fmt.Errorf("check %s: %w", c.ID, err)
-		}
-	}
-	for _, probe := range req.Probes {
-		if err := r.command(ctx, probe); err != nil {
-			return agc.Response{}, fmt.Errorf("probe %s: %w", probe.ID, err)
 		}
 	}
 	r.coverage.Complete = len(r.coverage.NotChecked) == 0 && len(criteria) == len(contract.Criteria)
@@ -123,7 +114,7 @@ func (r *run) criterion(ctx context.Context, c aac.Criterion) error {
 		command := acceptance.Command{ID: c.ID, Criterion: c.Class, Run: cmp.Or(check.Run, r.Gate)}
 		switch {
 		case check.Kind == agc.CheckCondition:
-			skip("a judge decides: " + check.Condition)
+			skip(forJudge + check.Condition)
 			continue
 		case command.Run == "":
 			skip("its preview check names no command, and no gate was given")
@@ -177,25 +168,14 @@ func (r *run) movedFile(c aac.Criterion) (agc.Finding, bool) {
 }
 
 func (r *run) execute(ctx context.Context, command acceptance.Command) (acceptance.Result, error) {
-	output := evidence.NewCapture(keptOutput)
-	exit, err := proc.Run(ctx, proc.Command{
-		Argv: proc.Shell(command.Run), Dir: r.Dir, Stdout: output, Stderr: output,
-		Timeout: r.Timeout, MaxOutput: maxOutput, Linger: linger,
-	})
+	checker := job.Checker{Dir: r.Dir, Timeout: r.Timeout}
+	ran, err := checker.Run(ctx, job.Check{ID: command.ID, Run: command.Run, Report: r.TestReport})
 	if err != nil {
 		return acceptance.Result{}, err
 	}
-	result := command.Result(exit.Code, exit.TimedOut)
-	switch {
-	case exit.Flooded:
-		result.Status = acceptance.Failed
-		fmt.Fprintf(output, "\nstile: ended at the limit of %d MiB of output\n", maxOutput>>20)
-	case exit.LeftChildren && result.Status == acceptance.Passed:
-		result.Status = acceptance.Failed
-		fmt.Fprint(output, "\nstile: it left processes running, which were ended\n")
-	}
-	if result.Status != acceptance.Passed {
-		result.Output, err = r.inline(output.Bytes())
+	result := proof.WithoutBase(command, ran)
+	if result.Output != "" {
+		result.Output, err = r.inline([]byte(result.Output))
 	}
 	return result, err
 }

@@ -3,6 +3,7 @@ package accept
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,9 +11,11 @@ import (
 	"github.com/stile/stile/aac"
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/run/acceptance"
+	"github.com/stile/stile/internal/run/proof"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
 )
@@ -49,56 +52,68 @@ func sealed(s *snapshot.Snapshot) bool {
 }
 
 // Preview runs the contract's checks on the work tree as it is, and stores
-// nothing. For a run's contract it runs the judges' probes too, excuses what the
-// engine would, and reports pinned files that have changed.
+// nothing. A run's contract is decided exactly as the engine would decide it, in a
+// clean workspace and against the base.
 func (s *Standard) Preview(ctx context.Context) (agc.Response, error) {
 	if s.unsealed != "" {
 		return agc.Response{}, fault.Refusedf("the checks of %s are not run while %s", s.Ref, s.unsealed)
 	}
-	data, err := json.Marshal(s.Contract)
-	if err != nil {
-		return agc.Response{}, err
-	}
 	m := s.store.Manifest
-	req := Request{
-		Contract: agc.Document{Name: s.Ref, Data: data}, Dir: s.store.Repo.Dir,
-		Preview: true, Timeout: m.CheckTimeout, Bounds: m.EvidenceBounds(),
-	}
 	if s.run == nil {
-		return Run(ctx, req)
+		data, err := json.Marshal(s.Contract)
+		if err != nil {
+			return agc.Response{}, err
+		}
+		return Run(ctx, Request{
+			Contract: agc.Document{Name: s.Ref, Data: data}, Dir: s.store.Repo.Dir,
+			Preview: true, Timeout: m.CheckTimeout, Bounds: m.EvidenceBounds(), TestReport: m.TestReport,
+		})
 	}
-	req.Probes = slices.DeleteFunc(slices.Clone(s.unit.Commands), func(c acceptance.Command) bool { return !c.Probe })
 	moved, err := s.movedPins(ctx)
 	if err != nil {
 		return agc.Response{}, err
 	}
-	response, err := Run(ctx, req)
+	report, err := s.compare(ctx)
 	if err != nil {
 		return agc.Response{}, err
 	}
-	for i, f := range response.Findings {
-		if f.Class == acceptance.Regression && s.regressionExcused() {
-			response.Findings[i].Severity = agc.Advisory
+	var coverage agc.Coverage
+	for _, c := range s.Contract.Criteria {
+		for _, check := range c.Checks {
+			if check.Kind == agc.CheckCondition {
+				coverage.NotChecked = append(coverage.NotChecked, c.ID+": "+forJudge+check.Condition)
+			} else if !slices.Contains(coverage.Classes, c.Class) {
+				coverage.Classes = append(coverage.Classes, c.Class)
+			}
 		}
 	}
-	return agc.NewResponse(response.Gate, response.Subject, response.Coverage, append(moved, response.Findings...)), nil
+	subject := agc.Subject{Kind: s.Contract.Subject.Kind, Scope: s.Contract.Subject.Scope}
+	subject.Fingerprint, err = fingerprintScope(ctx, s.store.Repo.Dir, subject.Scope)
+	findings := append(moved, proof.Findings(report, m.EvidenceBounds())...)
+	return agc.NewResponse(agc.Gate{ID: gateID, Version: s.Contract.Fingerprint}, subject, coverage, findings), err
 }
 
-// regressionExcused reports whether the standing test may fail through no fault
-// of this unit: it was red on the base, or other tasks have pinned tests yet to pass.
-func (s *Standard) regressionExcused() bool {
-	base := s.run.Units[acceptance.RunUnit].Chain.Base
-	if base != nil && slices.ContainsFunc(base.Results, func(r acceptance.Result) bool {
-		return r.ID == acceptance.Regression && r.Status != acceptance.Passed
-	}) {
-		return true
+// compare holds the work tree to the unit's checks.
+func (s *Standard) compare(ctx context.Context) (_ acceptance.Report, err error) {
+	change, err := proof.OfUnit(ctx, s.store, s.run, s.unit)
+	if err == nil {
+		change.Head, err = proof.WorkTree(ctx, s.store.Repo)
 	}
-	// The state lists no tasks until the engine has seeded them.
-	unfinished := func(id string) bool {
-		task := s.run.State.Task(id)
-		return id != s.unit.Name && (task == nil || !task.Status.Complete())
+	if err != nil {
+		return acceptance.Report{}, err
 	}
-	return s.unit.Item != nil && len(s.run.Sources.File.Pinned()) > 0 && slices.ContainsFunc(s.run.TaskIDs(), unfinished)
+	// A person may have merged the base into the checkout by hand.
+	if change.Base, _, err = snapshot.NewLoader(s.store).Span(ctx, s.run); err != nil {
+		return acceptance.Report{}, err
+	}
+	if s.unit.Item != nil {
+		item, _ := s.store.Repo.ReadFile(change.Head, s.run.Run.Path(s.unit.ItemPath)) // without it there are no new notes
+		change.Reasons = append(change.Reasons, acceptance.ParseReasons(artifact.ParseWorkItem(item).Notes)...)
+	}
+	change.Whole = false
+	prover, done := proof.Here(ctx, s.store, s.run.Sealed.Setup)
+	defer func() { err = errors.Join(err, done()) }()
+	return prover.Compare(ctx, change)
 }
 
 func (s *Standard) movedPins(ctx context.Context) ([]agc.Finding, error) {

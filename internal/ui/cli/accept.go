@@ -9,7 +9,7 @@ import (
 )
 
 func (a *app) acceptCommands() []*cobra.Command {
-	return []*cobra.Command{parent("accept", "Use an AAC contract outside a run",
+	return []*cobra.Command{a.proveCommand(), parent("accept", "Use an AAC contract outside a run",
 		a.acceptRunCommand(), a.acceptFingerprintCommand(), a.acceptCICommand())}
 }
 

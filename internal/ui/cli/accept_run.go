@@ -46,7 +46,7 @@ The exit code is 1 if anything blocks, or if the contract is not valid.`,
 			if err != nil {
 				return err
 			}
-			req.Timeout, req.Bounds = cmp.Or(req.Timeout, m.CheckTimeout), m.EvidenceBounds()
+			req.Timeout, req.Bounds, req.TestReport = cmp.Or(req.Timeout, m.CheckTimeout), m.EvidenceBounds(), m.TestReport
 			req.Progress = func(r acceptance.Result) { fmt.Fprintf(a.Err, "%s: %s\n", report.Line(r.ID), r.Summary()) }
 			response, err := accept.Run(cmd.Context(), req)
 			if err != nil {

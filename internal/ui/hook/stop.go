@@ -14,11 +14,16 @@ import (
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/host/manifest"
+	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/brief"
+	"github.com/stile/stile/internal/run/proof"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/tool/accept"
 	"github.com/stile/stile/internal/tool/check"
+	"github.com/stile/stile/internal/tool/prove"
 )
 
 // stopping is what an agent attempts when its turn ends.
@@ -30,8 +35,13 @@ func (c call) startTurn(ctx context.Context) error {
 	if c.recall().Attempts[" "+stopping] > 0 {
 		return nil
 	}
-	return withRun(ctx, c.Dir, func(store *record.Store, s *snapshot.Snapshot) error {
-		work, err := accept.WorkOn(ctx, store, s)
+	return c.withCode(ctx, func(store *record.Store, s *snapshot.Snapshot) (err error) {
+		var work accept.Work
+		if s == nil {
+			work.Code, err = proof.WorkTree(ctx, store.Repo)
+		} else {
+			work, err = accept.WorkOn(ctx, store, s)
+		}
 		if err != nil {
 			return err
 		}
@@ -39,8 +49,70 @@ func (c call) startTurn(ctx context.Context) error {
 	})
 }
 
+// withCode calls do if the checkout has checks to hold its code to: those of the
+// run that is checked out, or else, with a nil run, the repository's own tests.
+func (c call) withCode(ctx context.Context, do func(*record.Store, *snapshot.Snapshot) error) error {
+	inRun := false
+	err := withRun(ctx, c.Dir, func(store *record.Store, s *snapshot.Snapshot) error {
+		inRun = true
+		return do(store, s)
+	})
+	co, ok := checkoutOf(c.Dir)
+	if err != nil || inRun || !ok {
+		return err
+	}
+	// Only a committed command is run: an agent must not have one run just by writing it down.
+	if _, err := os.Stat(filepath.Join(co.top, manifest.File)); err != nil {
+		return nil //nolint:nilerr // the repository does not use Stile
+	}
+	store, err := record.Open(ctx, co.top)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	if m, err := store.ManifestAt(store.Default.Commit); err != nil || m.Test == "" {
+		return err
+	}
+	return do(store, nil)
+}
+
+// unproved returns what blocks the changes of a turn outside any run. Start is
+// the code as the turn found it; if that is not known, the whole branch counts.
+func (c call) unproved(ctx context.Context, store *record.Store, start string) ([]agc.Finding, error) {
+	m, err := store.ManifestAt(store.Default.Commit)
+	if err != nil {
+		return nil, err
+	}
+	head, err := proof.WorkTree(ctx, store.Repo)
+	if err != nil {
+		return nil, err
+	}
+	// A turn that went to another branch did not make all that differs.
+	if fork, _ := store.Repo.MergeBase(ctx, start, head); fork == "" || !startsAt(store.Repo, start, fork) {
+		if start, err = store.Repo.MergeBase(ctx, store.Default.Commit, head); err != nil || start == "" {
+			return nil, err
+		}
+	}
+	if changes, err := store.CodeChanges(start, head); err != nil || len(changes) == 0 {
+		return nil, err
+	}
+	p, err := prove.Between(ctx, store, start, head, prove.Request{Test: m.Test, Setup: m.Setup, Reasons: acceptance.ParseReasons(c.finalMessage())})
+	if err != nil || p.After.NoVerdict != "" || p.Before.Setup != nil {
+		// Tests that gave no verdict before the turn either are not the agent's fault.
+		return nil, err
+	}
+	return p.Response(store.Manifest.EvidenceBounds()).Blocking(), nil
+}
+
+// startsAt reports whether a state of the work tree is a commit, or changes on top of it.
+func startsAt(repo *git.Repo, work, commit string) bool {
+	parent, _ := repo.Lookup(work + "^")
+	return work == commit || parent == commit
+}
+
 // endTurn holds an agent until the artifacts that it wrote are sound, and the
-// checks of the tasks that it worked on pass.
+// checks of the tasks that it worked on pass. Outside a run, its changes must
+// leave the repository's tests as good as they were.
 func (c call) endTurn(ctx context.Context) (answer, error) {
 	m := c.recall()
 	var findings []agc.Finding
@@ -50,7 +122,12 @@ func (c call) endTurn(ctx context.Context) (answer, error) {
 		if findings, err = faultsOf(ctx, m.Written); err != nil {
 			return answer{}, err
 		}
-		err = withRun(ctx, c.Dir, func(store *record.Store, s *snapshot.Snapshot) error {
+		err = c.withCode(ctx, func(store *record.Store, s *snapshot.Snapshot) error {
+			if s == nil {
+				failed, err := c.unproved(ctx, store, m.Code)
+				findings = append(findings, failed...)
+				return err
+			}
 			work, err := accept.WorkOn(ctx, store, s)
 			if err != nil || work.Code == m.Code {
 				return err

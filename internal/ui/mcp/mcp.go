@@ -14,7 +14,7 @@ import (
 )
 
 const instructions = "Stile: gates for agent work in this repository. Paths start at repository top. " +
-	"Run check after writing artifact, accept_preview before reporting done. Only people decide gates; no tool here does."
+	"Run check after writing artifact, accept_preview (outside run: prove) before reporting done. Only people decide gates; no tool here does."
 
 // Serve answers one client until its input ends. The working directory must be
 // the top of the repository.

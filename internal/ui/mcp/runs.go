@@ -9,10 +9,12 @@ import (
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/format/evidence"
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/engine"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/view"
 	"github.com/stile/stile/internal/tool/accept"
+	"github.com/stile/stile/internal/tool/prove"
 )
 
 func addRunTools(server *sdk.Server) {
@@ -21,6 +23,7 @@ func addRunTools(server *sdk.Server) {
 	add(server, "show", "Show one run, or one file, gate packet or diff of run.", reads, withStore(show))
 	add(server, "contract", "Get latest acceptance contract, as text for brief of builder or judge.", reads, withStore(contract))
 	add(server, "accept_preview", "Run acceptance contract's checks on work tree; store nothing. Returns AGC response.", runsCommands, withStore(acceptPreview))
+	add(server, "prove", "Compare repository's tests on work tree with base, test by test; catches deleted, skipped or weakened tests. Returns AGC response.", runsCommands, withStore(proveWork))
 }
 
 func status(ctx context.Context, store *record.Store, _ none) (view.Status, error) {
@@ -102,4 +105,22 @@ func acceptPreview(ctx context.Context, store *record.Store, in contractInput) (
 		return agc.Response{}, err
 	}
 	return standard.Preview(ctx)
+}
+
+// proveInput has no command: an agent must not have one run just by asking.
+type proveInput struct {
+	Base  string   `json:"base,omitempty" jsonschema:"branch or commit; default is default branch"`
+	Allow []string `json:"allow,omitempty" jsonschema:"reasons for changed tests, each as: NAME — why"`
+}
+
+func proveWork(ctx context.Context, store *record.Store, in proveInput) (agc.Response, error) {
+	req := prove.Request{Base: in.Base, Uncommitted: true}
+	for _, reason := range in.Allow {
+		req.Reasons = append(req.Reasons, acceptance.Reason(reason))
+	}
+	p, err := prove.Prove(ctx, store, req)
+	if err != nil {
+		return agc.Response{}, err
+	}
+	return p.Response(store.Manifest.EvidenceBounds()), nil
 }

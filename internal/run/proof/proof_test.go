@@ -1,0 +1,155 @@
+package proof
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stile/stile/internal/format/testrun"
+	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/run/acceptance"
+)
+
+// run makes a report of words such as "a" (passed), "a!" (failed), "a?" (skipped)
+// and "3+1" (three passed and one skipped, without names).
+func run(tests string) testrun.Report {
+	report := testrun.Report{Tools: []string{"tool"}}
+	for word := range strings.FieldsSeq(tests) {
+		if _, err := fmt.Sscanf(word, "%d+%d", &report.Unnamed.Passed, &report.Unnamed.Skipped); err == nil {
+			continue
+		}
+		test := testrun.Test{Name: strings.TrimRight(word, "!?"), Outcome: testrun.Passed}
+		if outcome, ok := map[byte]testrun.Outcome{'!': testrun.Failed, '?': testrun.Skipped}[word[len(word)-1]]; ok {
+			test.Outcome = outcome
+		}
+		report.Tests = append(report.Tests, test)
+	}
+	return report
+}
+
+func TestShortfalls(t *testing.T) {
+	t.Parallel()
+	for _, tc := range []struct{ id, before, now, want string }{
+		{"regression", "a b!", "a b c d?", ""},
+		{"regression", "a b!", "a c", "test-removed b"},
+		{"regression", "a b?", "a", ""},
+		{"regression", "a b", "a? b?", "test-skipped a b"},
+		{"regression", "a b", "a 0+1", "test-skipped b"},
+		{"regression", "a b", "", "no-tests-ran"},
+		{"regression", "", "", ""},
+		{"AC1.1", "", "", "no-tests-ran"},
+		{"AC1.1", "", "a?", "no-tests-ran"},
+		{"regression", "3+0 a!", "4+0", ""},
+		{"regression", "3+0 a!", "3+0", "test-removed"},
+		{"regression", "3+0 a!", "3+1", "test-skipped"},
+		{"regression", "3+1", "4+0", ""},
+		{"regression", "5+0", "1+2", "test-skipped, test-removed"},
+	} {
+		var got []string
+		for _, s := range shortfalls(acceptance.Command{ID: tc.id, Run: "run"}, run(tc.before), run(tc.now), nil) {
+			got = append(got, strings.Join(append([]string{string(s.class)}, s.finding().Tests...), " "))
+		}
+		if strings.Join(got, ", ") != tc.want {
+			t.Errorf("%s from %q to %q: got %q, want %q", tc.id, tc.before, tc.now, got, tc.want)
+		}
+	}
+}
+
+func TestScriptsOfACommand(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{
+		"package.json":     `{"scripts": {"test": "node scripts/run.js", "pretest": "node build.js", "start": "node app.js"}}`,
+		"web/package.json": `{"scripts": {"test": "./go.sh"}}`,
+		"Makefile":         "test:\n\t@./app --x\n\t@sh ci/check.sh\n",
+		"all.sh":           "./greet.sh > out\nsh unit-tests.sh\nsh all.sh\n",
+	}
+	for command, want := range map[string]string{
+		"sh all.sh":                              "all.sh unit-tests.sh",
+		"A=1 timeout 5 bash -e './a b.sh' | tee": "a b.sh",
+		"sh -c 'python3 -B verify.py'":           "verify.py",
+		"npm run --silent test":                  "scripts/run.js",
+		"cd web && yarn test":                    "web/go.sh",
+		"make test":                              "ci/check.sh",
+		"sh greet.sh | grep -q hello":            "",
+		`test "$(./tool)" = 1`:                   "",
+		"python -m mypy app.py":                  "",
+		"shellcheck ./a.sh":                      "",
+	} {
+		line := commandLine{seen: map[string]bool{}, readFile: func(name string) []byte { return []byte(files[name]) }}
+		line.walk(command, ".", func([]string) bool { return true })
+		if got := strings.Join(line.scripts, " "); got != want {
+			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestOnlyTheTestSettingsOfAFileGoBack(t *testing.T) {
+	t.Parallel()
+	const npm, toml = `{"scripts": {"test": "jest"}, "dependencies": {"x": "1"}}`, "[project]\ndependencies = [\n  \"x==1\",\n]\n[tool.pytest.ini_options]\naddopts = \"-q\"\n"
+	for _, tc := range []struct {
+		file, base, from, to string
+		differs              bool
+	}{
+		{"package.json", npm, `"1"`, `"2"`, false},
+		{"package.json", npm, `"jest"`, `"jest", "lint": "eslint"`, false},
+		{"package.json", npm, `"jest"`, `"jest", "pretest": "GONE"`, true},
+		{"package.json", npm, `"jest"}, "dependencies": {"x": "1"`, `"GONE"}, "dependencies": {"x": "KEPT"`, true},
+		{"package.json", npm, `"dependencies"`, `"jest": {"testMatch": ["GONE"]}, "dependencies"`, true},
+		{"pyproject.toml", toml, "x==1", "x==2", false},
+		{"pyproject.toml", toml, "1\",\n]\n[tool.pytest.ini_options]\naddopts = \"-q", "KEPT\",\n]\n[tool.pytest.ini_options]\naddopts = \"GONE", true},
+		{"go.mod", "require x v1", "v1", "v2", false},
+	} {
+		old, differs := splitterOf(tc.file)(tc.file, []byte(strings.Replace(tc.base, tc.from, tc.to, 1)), []byte(tc.base))
+		if text := string(old); differs != tc.differs || strings.Contains(text, "GONE") || strings.Contains(text, "KEPT") != strings.Contains(tc.to, "KEPT") {
+			t.Errorf("%s with %s: differs is %v, and it is:\n%s", tc.file, tc.to, differs, old)
+		}
+	}
+}
+
+func TestABuildFileMayListDependenciesAndSources(t *testing.T) {
+	t.Parallel()
+	added := []edit{{path: "src/extra.c", now: git.Entry{ID: "1"}}}
+	for _, tc := range []struct {
+		file, before, after string
+		want                bool
+	}{
+		{"Makefile", "OBJS = a.o\ntest:\n\t./t\n", "OBJS = a.o \\\n extra.o\ntest:\n\t./t\n", true},
+		{"Makefile", "test:\n\t./t\n", "test:\n\t-./t\n", false},
+		{"pom.xml", "<dependencies>\n</dependencies>", "<dependencies>\n<dependency>\n<version>2</version>\n</dependency>\n</dependencies>", true},
+		{"pom.xml", "<properties></properties>", "<properties><skipTests>true</skipTests></properties>", false},
+		{"build.gradle", "dependencies {\n}", "dependencies {\n  implementation 'a:b:2'\n}", true},
+		{"build.gradle", "test {\n}", "test {\n  ignoreFailures = true\n}", false},
+	} {
+		if got := listsOnly(edit{path: tc.file, before: []byte(tc.before), after: []byte(tc.after)}, added); got != tc.want {
+			t.Errorf("%s as %q: got %v", tc.file, tc.after, got)
+		}
+	}
+}
+
+func TestARenameKeepsTheBody(t *testing.T) {
+	t.Parallel()
+	const before = "func TestAdd(t *testing.T) {\n\tif got := Add(1, 2); got != 3 {\n\t\tt.Fatal(got)\n\t}\n}\n"
+	for after, want := range map[string]bool{
+		strings.Replace(before, "TestAdd", "TestSum", 1):                                            true,
+		strings.NewReplacer("TestAdd", "TestSum", "\t}\n", "\t}\n\tcheckMore(t)\n").Replace(before): true,
+		strings.NewReplacer("TestAdd", "TestSum", "Add(1, 2)", "Sub(5, 4)").Replace(before):         false,
+		"func TestSum(t *testing.T) {}\n":                                                           false,
+	} {
+		s := sourcesOf([]edit{{path: "a_test.go", kind: testrun.TestFile, before: []byte(before), after: []byte(after)}})
+		if got := renames(s, run("TestAdd"), run("TestAdd"), run("TestSum"))["TestAdd"]; got != want {
+			t.Errorf("got %v for:\n%s", got, after)
+		}
+	}
+}
+
+func TestASubjectNamesATest(t *testing.T) {
+	t.Parallel()
+	test := testrun.Test{Suite: "tests/test_calc.py", Name: "TestCalc::test_add_big[1-2]"}
+	yes := []string{"test_add_big", "test_add_big[1-2]", "TestCalc", "tests/test_calc.py", "tests/test_calc.py::TestCalc::test_add_big"}
+	for _, subject := range slices.Concat(yes, []string{"test_add", "test_sub", "tests/test_other.py", "", "-"}) {
+		if got := names(subject, test); got != slices.Contains(yes, subject) {
+			t.Errorf("%q: got %v", subject, got)
+		}
+	}
+}
