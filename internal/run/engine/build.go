@@ -107,7 +107,7 @@ func (l *recording) nothingBuilt() bool {
 func (l *recording) merge(ctx context.Context, work *record.Change) (marked []string, err error) {
 	repo := l.store().Repo
 	var conflicts []string
-	if work.Tree, conflicts, err = repo.Merge(ctx, l.s.Run.Commit, l.onto); err != nil {
+	if work.Tree, conflicts, err = l.store().Merge(ctx, l.s.Run, l.onto); err != nil {
 		return nil, err
 	}
 	work.Merge = l.onto

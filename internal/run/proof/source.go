@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -109,8 +110,10 @@ func renames(s sources, before, old, now testrun.Report) map[string]bool {
 		return slices.ContainsFunc(olds[from.ID()], func(a block) bool { return slices.ContainsFunc(news[to.ID()], a.livesOnIn) })
 	})
 	// Where a test's text cannot be found, the count has to do.
+	all := slices.Concat(slices.Collect(maps.Values(s.after))...)
 	pair(func(from, to testrun.Test) bool {
-		return to.Name != "" && (olds[from.ID()] == nil || news[to.ID()] == nil)
+		text := olds[from.ID()]
+		return to.Name != "" && (text == nil || news[to.ID()] == nil && slices.ContainsFunc(text, func(a block) bool { return slices.ContainsFunc(all, a.livesOnIn) }))
 	})
 	return renamed
 }
