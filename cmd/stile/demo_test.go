@@ -33,7 +33,7 @@ func TestTheDemoNeedsOnlyGitAndSh(t *testing.T) {
 	}
 
 	played := stile("demo", "--dir", dir)
-	for _, want := range []string{"agents are scripted", "✕ bounced: runs/paging/spec.md", "→ demo approves G3", "paging is done, on branch run/paging", "stile land paging"} {
+	for _, want := range []string{"agents are scripted", "✕ bounced: runs/paging/spec.md", "checks failed: check-changed: With the base's test/expect.sh", "→ demo approves G3", "paging is done, on branch run/paging", "stile land paging"} {
 		if !strings.Contains(played, want) {
 			t.Errorf("the demo does not say %q", want)
 		}

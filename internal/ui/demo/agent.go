@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -116,25 +117,26 @@ func (a agent) plan() error {
 	return a.fill(text("architect/plan.md"))
 }
 
-// build, in the demo's own run, claims to be done with the first task before it
-// is. It mends what the reviewer finds only once there is a review.
+// build, in the demo's own run, first gets the count wrong and has the test helper
+// skip what fails. It mends what the reviewer finds only once there is a review.
 func (a agent) build() (changed string, err error) {
 	if a.inPatch() {
 		note := "notes/" + a.slug + ".md"
 		return note, write(note, fmt.Sprintf("# %s\n\nThe demo's agent is scripted, so this note of round %s stands in for the change.\n", a.title(), a.round))
 	}
-	file, version := "lib/range.sh", "range.sh"
-	if a.task == "01-count" {
-		switch file = "lib/count.sh"; {
-		case a.round != "1" || !a.isFaulted():
-			version = "count-mended.sh"
-		case exists(file) || a.slug != Slug:
-			version = "count.sh"
-		default:
-			version = "count-hasty.sh"
-		}
+	if a.task != "01-count" {
+		return "lib/range.sh", write("lib/range.sh", text("implementer/range.sh"))
 	}
-	return file, write(file, text("implementer/"+version))
+	const file = "lib/count.sh"
+	version, helper := "count.sh", text("repo/test/expect.sh")
+	switch {
+	case a.round != "1" || !a.isFaulted():
+		version = "count-mended.sh"
+	case a.slug == Slug && !exists(file):
+		version = "count-hasty.sh"
+		helper = strings.NewReplacer(`"not ok $cases - $1"`, `"ok $cases - $1 # SKIP"`, "exit 1", "return").Replace(helper)
+	}
+	return file, errors.Join(write(file, text("implementer/"+version)), write("test/expect.sh", helper))
 }
 
 // isFaulted reports whether the job is of the task in which the reviewer finds faults.
