@@ -45,8 +45,6 @@ type Options struct {
 	// FromTop turns a finding's path into one from the repository's top, as SARIF
 	// and GitHub need it. Without it, paths are taken to be such already.
 	FromTop func(path string) string
-	// Explain is not used.
-	Explain func(class string) string
 	// Color adds terminal colours to text.
 	Color bool
 }
