@@ -15,6 +15,7 @@ import (
 	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/run/trust"
 	"github.com/stile/stile/internal/text/textfile"
 )
 
@@ -37,7 +38,10 @@ type row struct {
 	// for Commit, which moves with every change to that branch.
 	Folder    string `json:",omitempty"`
 	OnDefault bool   `json:",omitempty"`
-	Base      state.Base
+	Kept      string `json:",omitempty"`
+	// LandedAt is the base's tip when the run was last seen to be on it.
+	LandedAt string `json:",omitempty"`
+	Base     state.Base
 	// Contracts is the id of the base's contracts. Tips is set if the answer also
 	// rests on where the base and the default branch are.
 	Contracts string `json:",omitempty"`
@@ -56,10 +60,16 @@ type row struct {
 }
 
 func (r *row) holds(ctx context.Context, place record.Run, bases *bases) bool {
-	if r == nil || r.OnDefault != place.Landed || r.Commit != place.Commit && (r.Folder == "" || r.Folder != place.Folder) {
+	if r == nil || r.OnDefault != place.Landed || r.Kept != place.Kept || r.Commit != place.Commit && (r.Folder == "" || r.Folder != place.Folder) {
 		return false
 	}
 	base := bases.of(ctx, r.Base)
+	if r.LandedAt != "" && r.LandedAt != base.tip {
+		if !bases.noRevert(ctx, r.LandedAt, base.tip) {
+			return false
+		}
+		r.LandedAt = base.tip
+	}
 	return r.Run == nil || r.Contracts == base.contracts && (r.Tips == "" || r.Tips == base.tip+bases.store.Default.Commit)
 }
 
@@ -81,10 +91,28 @@ func (v *Viewer) fill(ctx context.Context, r *row, s *snapshot.Snapshot, bases *
 	if s.Run.Landed && s.State != nil && s.Terminal() {
 		r.Folder = s.Run.Folder
 	}
+	waitsOnBase := s.Revert != nil
+	if s.State != nil && s.Landed() {
+		r.LandedAt = base.tip
+	} else if s.State != nil {
+		r.Run.Parent, _ = v.store.Parent(ctx, r.Base)
+		waitsOnBase = waitsOnBase || s.Run.Kept != "" || s.State.Phase == state.PhaseDone || v.store.Layout.SlugOf(r.Base.Ref) != ""
+	}
+	// A stacked run waits for its parent, and a reverted one for someone to take it up again.
+	if r.Run.Parent != "" || s.Revert != nil && !takenUp(s) {
+		r.Items = slices.DeleteFunc(r.Items, func(item Item) bool { return item.Kind == next.KindReady })
+	}
 	// A diff is taken from the base, and approvers come from the default branch.
-	if bound != nil && bound.Code() != s.Code && !s.Landed() || slices.ContainsFunc(s.Decisions, func(d snapshot.Decision) bool { return d.Doubt != "" }) {
+	if waitsOnBase || bound != nil && bound.Code() != s.Code && !s.Landed() || slices.ContainsFunc(s.Decisions, func(d snapshot.Decision) bool { return d.Doubt != "" }) {
 		r.Tips = base.tip + bases.store.Default.Commit
 	}
+}
+
+// takenUp reports whether a reverted run has had a decision since its revert,
+// so that it is meant to land again.
+func takenUp(s *snapshot.Snapshot) bool {
+	last := s.Last(func(snapshot.Decision) bool { return true })
+	return last != nil && last.Action != trust.Land && last.At > state.Timestamp(s.Revert.Time)
 }
 
 // bases looks up each base once.
@@ -92,6 +120,20 @@ type bases struct {
 	store *record.Store
 	mu    sync.Mutex
 	known map[string]base
+	// calm says, of two tips of a base, whether nothing was reverted between them.
+	calm map[[2]string]bool
+}
+
+func (b *bases) noRevert(ctx context.Context, then, now string) bool {
+	calm, ok := b.calm[[2]string{then, now}]
+	if !ok {
+		if b.calm == nil {
+			b.calm = map[[2]string]bool{}
+		}
+		calm = b.store.ArrivalsHold(ctx, then, now)
+		b.calm[[2]string{then, now}] = calm
+	}
+	return calm
 }
 
 type base struct{ tip, contracts string }

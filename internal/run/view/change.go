@@ -28,7 +28,9 @@ type Change struct {
 	// the verifier's word on each criterion, are about older code.
 	Verdict  artifact.Verdict `json:"verdict,omitempty"`
 	Outdated bool             `json:"outdated,omitempty"`
-	Files    []FileChange     `json:"files"`
+	// Base is the branch that the change is taken against, and will land on.
+	Base  string       `json:"base,omitempty"`
+	Files []FileChange `json:"files"`
 	// Tested says in a clause which tests tell the change from the base. If none does,
 	// that is among the packet's doubts.
 	Tested string `json:"tested,omitempty"`
@@ -99,7 +101,7 @@ func (v *Viewer) change(ctx context.Context, s *snapshot.Snapshot, requests []sn
 	if err != nil {
 		return nil, err
 	}
-	c := &Change{Criteria: []Proof{}, Probes: []acceptance.Result{}, Reviews: reviews(s, unseen)}
+	c := &Change{Criteria: []Proof{}, Probes: []acceptance.Result{}, Reviews: reviews(s, unseen), Base: s.State.Base.Ref}
 	if s.Docs.Verification != nil {
 		c.Verdict, c.Outdated = s.Docs.Verification.Verdict, len(unseen) > 0 || workedOnSinceVerified(s.State.Budget.Ledger)
 	}
@@ -125,8 +127,7 @@ func (v *Viewer) change(ctx context.Context, s *snapshot.Snapshot, requests []sn
 	for _, proof := range c.Criteria {
 		switch {
 		case words[proof.ID] != "":
-		// That the project's tests passed by exit code alone must not be folded away.
-		case proof.sound() && (proof.ID != acceptance.Regression || len(proof.Results) == 0 || proof.Results[0].Tests != nil):
+		case proof.sound():
 			c.Sound = append(c.Sound, proof)
 		default:
 			c.Weak = append(c.Weak, proof)
@@ -173,9 +174,13 @@ func small(files []FileChange) bool {
 	return lines <= mostLines && len(files) <= mostFiles
 }
 
-// sound reports whether the criterion is met, and nothing casts doubt on that.
+// sound reports whether the criterion's checks passed, and nothing casts doubt on
+// that. The project's own tests passing by exit code alone does.
 func (p Proof) sound() bool {
-	return (p.Standing == Passed || p.Standing == Judged) && !p.Flaky && !p.PassedBefore && p.Verified != artifact.Unverifiable
+	if p.Standing != Passed || p.ID == acceptance.Regression && p.Results[0].Tests == nil {
+		return false
+	}
+	return !p.Flaky && !p.PassedBefore && p.Verified != artifact.Unverifiable
 }
 
 // prove gathers what speaks for a criterion. A judge's word proves nothing about

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/host/proc"
 	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/brief"
 	"github.com/stile/stile/internal/run/snapshot"
@@ -50,7 +51,14 @@ func (v *Viewer) doubts(ctx context.Context, s *snapshot.Snapshot, stage state.S
 	if len(p.LeftOut) > 0 {
 		all = append(all, Doubt{Kind: "left-out", Title: "Changed by an agent outside its scope, and left out", Points: []Point{{Text: strings.Join(p.LeftOut, ", ")}}})
 	}
-	return slices.DeleteFunc(all, func(d Doubt) bool { return d.Body == "" && len(d.Points) == 0 })
+	all = slices.DeleteFunc(all, func(d Doubt) bool { return d.Body == "" && len(d.Points) == 0 })
+	// Approving the plan is what sets builders to work on this machine.
+	if p.Open && p.Plan != nil {
+		if line := proc.Unconfined(ctx, v.store.Manifest.Sandbox); line != "" {
+			all = append(all, Doubt{Kind: "unconfined", Title: line})
+		}
+	}
+	return all
 }
 
 func noRegression(s *snapshot.Snapshot) Doubt {

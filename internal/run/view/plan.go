@@ -67,6 +67,9 @@ type Command struct {
 	Pins []string `json:"pins,omitempty"`
 }
 
+// setup is what the command that prepares a workspace is for.
+const setup = "setup"
+
 // CommandGroup is commands that differ in one word at most. Each is Before, a
 // variant's Word, and After. A group of one has its whole command in Before.
 type CommandGroup struct {
@@ -100,7 +103,7 @@ func workItems(s *snapshot.Snapshot) []WorkItem {
 func plan(s *snapshot.Snapshot, standing snapshot.Commands) *Plan {
 	p := &Plan{Tasks: workItems(s), Requirements: requirements(s), Choices: choices(s), Criteria: []Criterion{}, Commands: []Command{}, Judged: []string{}}
 	if standing.Setup != "" {
-		p.Commands = append(p.Commands, Command{For: "setup", Run: standing.Setup})
+		p.Commands = append(p.Commands, Command{For: setup, Run: standing.Setup})
 	}
 	for _, c := range criteria(s) {
 		if c.ID == acceptance.Regression {
@@ -179,13 +182,15 @@ func describe(s *snapshot.Snapshot, c aac.Criterion) Criterion {
 	return described
 }
 
-// group puts together the commands that are equal, and those of which three or
+// group puts together the commands that are equal, and those of which four or
 // more differ in the same one word. Every command can be read back whole.
 func group(commands []Command) []CommandGroup {
-	const fewest = 3
+	const fewest = 4
 	type frame struct{ before, after string }
-	frames := func(run string) (all []frame) {
-		if strings.Contains(run, "\n") {
+	frames := func(c Command) (all []frame) {
+		// The standing commands keep their own lines.
+		run := c.Run
+		if strings.Contains(run, "\n") || c.For == setup || c.For == acceptance.Regression {
 			return nil
 		}
 		// The program's name is never the word that varies.
@@ -199,7 +204,7 @@ func group(commands []Command) []CommandGroup {
 	fitting, seen := map[frame]int{}, map[string]bool{}
 	for _, c := range commands {
 		if !seen[c.Run] {
-			for _, f := range frames(c.Run) {
+			for _, f := range frames(c) {
 				fitting[f]++
 			}
 		}
@@ -208,7 +213,7 @@ func group(commands []Command) []CommandGroup {
 	var groups []CommandGroup
 	for _, c := range commands {
 		best, most := frame{before: c.Run}, fewest-1
-		for _, f := range frames(c.Run) {
+		for _, f := range frames(c) {
 			if fitting[f] > most {
 				best, most = f, fitting[f]
 			}

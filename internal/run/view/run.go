@@ -38,12 +38,16 @@ type Run struct {
 	LimitUSD        *float64                             `json:"limit_usd"`
 	Problem         *string                              `json:"problem"`
 
-	Title     string `json:"title"` // what it is about, in its brief's words
-	Branch    string `json:"branch"`
-	Owner     string `json:"owner,omitempty"`
-	Base      string `json:"base,omitempty"`
-	Behind    int    `json:"behind"` // commits of the base that the run has not merged
-	Landed    bool   `json:"landed"`
+	Title  string `json:"title"` // what it is about, in its brief's words
+	Branch string `json:"branch"`
+	Owner  string `json:"owner,omitempty"`
+	Base   string `json:"base,omitempty"`
+	Behind int    `json:"behind"` // commits of the base that the run has not merged
+	Landed bool   `json:"landed"`
+	// Reverted is the commit that took the run out of its base again.
+	Reverted string `json:"reverted,omitempty"`
+	// Parent is the run that this one is stacked on, until that has landed or been closed.
+	Parent    string `json:"parent,omitempty"`
 	Estimated bool   `json:"estimated,omitempty"` // part of SpentUSD is an estimate
 	OpenJobs  int    `json:"open_jobs"`
 	Updated   string `json:"updated,omitempty"` // the time of its last job or decision
@@ -100,7 +104,7 @@ func (v *Viewer) Runs(ctx context.Context) ([]Run, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	c.dirty = c.dirty || len(c.Rows) != len(rows)
+	c.dirty = c.dirty || len(bases.calm) > 0 || len(c.Rows) != len(rows)
 	c.Rows = make(map[string]*row, len(rows))
 	today := next.DayUse{Day: next.Day(time.Now())}
 	for i, r := range rows {
@@ -114,7 +118,7 @@ func (v *Viewer) Runs(ctx context.Context) ([]Run, error) {
 }
 
 func (v *Viewer) loadRow(ctx context.Context, place record.Run, bases *bases) (*row, error) {
-	r := &row{Commit: place.Commit, OnDefault: place.Landed}
+	r := &row{Commit: place.Commit, OnDefault: place.Landed, Kept: place.Kept}
 	s, err := v.loader.Skim(ctx, place)
 	// An extension's owner is in the chains, which a skim leaves out.
 	if err == nil && s.Problem == "" && slices.ContainsFunc(s.OpenEscalations(), func(i int) bool { return s.State.Escalations[i].Rule == acceptance.RuleExtension }) {
@@ -159,6 +163,9 @@ func summarize(s *snapshot.Snapshot, step next.Step, policy next.Policy) *Run {
 	run.Profile, run.Phase, run.PausedReason = st.Profile, st.Phase, optional(st.PausedReason)
 	run.OpenEscalations, run.SpentUSD, run.LimitUSD = len(s.OpenEscalations()), st.Budget.SpentUSD, st.Budget.LimitUSD
 	run.Owner, run.Base, run.Landed = st.Owner, st.Base.Ref, s.Landed()
+	if s.Revert != nil {
+		run.Landed, run.Reverted = false, s.Revert.ID
+	}
 	if policy.Subscription {
 		_, run.JobsUsed = next.Committed(st.Budget.Ledger, nil)
 		run.JobLimit = cmp.Or(st.Budget.JobLimit, policy.JobLimit)

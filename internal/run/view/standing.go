@@ -36,9 +36,11 @@ func (r Run) Mark(gate state.GateID) Mark {
 }
 
 // Standing says in a word where a run is: "waiting" at a gate, the kind of its
-// first inbox item, "landed", "closed" or "working".
+// first inbox item, "landed", "reverted", "closed" or "working".
 func (r Run) Standing() string {
 	switch {
+	case r.Phase == state.PhaseDone && r.Reverted != "":
+		return "reverted"
 	case len(r.Items) > 0 && r.Items[0].Kind == next.KindGate:
 		return "waiting"
 	case len(r.Items) > 0:

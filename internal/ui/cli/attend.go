@@ -78,7 +78,8 @@ func (in interview) staged(ctx context.Context, item view.Item) error {
 			p.Say("%s", why)
 		}
 	}
-	move, err := in.ask.Choose(show, item.Moves)
+	// Editing comes first only if it cannot be armed as it is.
+	move, err := in.ask.Choose(show, item.Moves[:1])
 	switch {
 	case err != nil || move.Action == "":
 		return cmp.Or(err, errQuit)

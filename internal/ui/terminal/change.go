@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,15 +43,13 @@ func (s sheet) criteria(change *view.Change) {
 		rows = append(rows, []cell{{text: "probe"}, {probe.ID, cyan}, {probe.Run + ": " + probe.Summary(), dim}})
 	}
 	s.list("  ", rows)
-	rows = nil
-	for i, c := range folded {
-		if i == 0 || folded[i-1].Standing != c.Standing {
-			rows = append(rows, []cell{{string(c.Standing), green}, {c.ID, cyan}})
-		} else {
-			rows[len(rows)-1][1].text += ", " + c.ID
-		}
+	var passed []string
+	for _, c := range folded {
+		passed = append(passed, c.ID)
 	}
-	s.list("  ", rows)
+	if len(passed) > 0 {
+		s.list("  ", [][]cell{{{string(view.Passed), green}, {strings.Join(passed, ", "), cyan}}})
+	}
 	if change.Tested != "" {
 		s.line(cell{"  " + change.Tested, green})
 	}
@@ -136,7 +135,7 @@ func (s sheet) files(files []view.FileChange) {
 			rows = append(rows, []cell{{text: f.Path}, size, remark})
 		}
 	}
-	s.heading(fmt.Sprintf("%s changed, +%d -%d", words.Count(len(files), "file"), added, deleted))
+	s.heading(fmt.Sprintf("%s changed, +%d -%d, against %s", words.Count(len(files), "file"), added, deleted, cmp.Or(s.packet.Change.Base, "its base")))
 	s.table("  ", rows)
 	if len(rows) < len(files) {
 		s.fold(fmt.Sprint(len(files)-len(rows), " more"), string(s.packet.Gate)+" --all")

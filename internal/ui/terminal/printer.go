@@ -10,7 +10,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/stile/stile/internal/format/report"
-	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/view"
 )
 
@@ -151,6 +150,3 @@ func (p Printer) Patch(patch string) {
 
 // Money is [view.Money].
 func Money(usd float64, estimated bool) string { return view.Money(usd, estimated) }
-
-// Label is [view.Label].
-func Label(e state.Entry) string { return view.Label(e) }

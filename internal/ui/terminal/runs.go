@@ -22,7 +22,7 @@ func (p Printer) Status(status view.Status) {
 			continue
 		}
 		now := activity(run, status.EngineAlive)
-		now.text = clip(now.text, 60)
+		now.text = clip(now.text, 60) + stacked(run)
 		if run.Behind > 0 {
 			now.text += fmt.Sprintf(" (%d behind %s)", run.Behind, cmp.Or(run.Base, "its base"))
 		}
@@ -46,9 +46,19 @@ func tasks(run view.Run) string {
 	return fmt.Sprintf("%d/%d", run.Complete(), len(run.Tasks))
 }
 
+// stacked names the run that must land first, as the end of a sentence.
+func stacked(run view.Run) string {
+	if run.Parent == "" || run.Phase == state.PhaseClosed {
+		return ""
+	}
+	return ", stacked on " + run.Parent
+}
+
 // activity says what a run is doing or waiting for.
 func activity(run view.Run, alive bool) cell {
 	switch {
+	case run.Reverted != "" && run.Phase == state.PhaseDone:
+		return cell{fmt.Sprintf("reverted by %.7s", run.Reverted), yellow}
 	case run.Waits():
 		return cell{run.Items[0].Summary, yellow}
 	case run.Landed:
@@ -107,6 +117,12 @@ func (p Printer) Run(run view.Run, s *snapshot.Snapshot, requests []snapshot.Sta
 	if run.Behind > 0 {
 		where += fmt.Sprintf(", %s behind (stile update %s)", words.Count(run.Behind, "commit"), run.Slug)
 	}
+	now := activity(run, alive)
+	now.text += stacked(run)
+	if s.Revert != nil && run.Phase == state.PhaseDone {
+		why, _, _ := strings.Cut(s.Revert.Body, "\n\n")
+		now.text += " (" + cmp.Or(strings.TrimSpace(why), s.Revert.Subject) + ")"
+	}
 	spent := run.Spend().String()
 	if run.JobLimit == 0 {
 		spent += ", in " + words.Count(len(s.State.Budget.Ledger), "job")
@@ -115,7 +131,7 @@ func (p Printer) Run(run view.Run, s *snapshot.Snapshot, requests []snapshot.Sta
 		{{"branch", dim}, {text: where}},
 		{{"phase", dim}, {text: fmt.Sprintf("%s (%s)", run.Phase, run.Profile)}},
 		{{"spent", dim}, {text: spent}},
-		{{"now", dim}, activity(run, alive)},
+		{{"now", dim}, now},
 	}
 	if c := s.State.Closure; c != nil {
 		rows[len(rows)-1][1] = cell{text: fmt.Sprintf("closed as %s by %s: %s", c.As, c.By, c.Reason)}
