@@ -17,6 +17,12 @@ inputs:
   require-done:
     description: Whether a run that is not done fails.
     default: "false"
+  prove:
+    description: Whether to compare a pull request's tests with those of its base. The job must have the project's toolchain.
+    default: "false"
+  test:
+    description: The test command to prove with. The default is the base's, from stile.yaml.
+    default: ""
   working-directory:
     description: Where the repository is checked out.
     default: .
@@ -44,6 +50,8 @@ runs:
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_TRUST: ${{ inputs.trust }}
         INPUT_REQUIRE_DONE: ${{ inputs.require-done }}
+        INPUT_PROVE: ${{ inputs.prove }}
+        INPUT_TEST: ${{ inputs.test }}
         INPUT_STILE: ${{ inputs.stile }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action"

@@ -124,3 +124,16 @@ func TestPreCommitHooks(t *testing.T) {
 		}
 	}
 }
+
+func TestActionProvesAPullRequest(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, map[string]string{"stile.yaml": "test: sh check.sh\n", "check.sh": "test ! -e bug\n"})
+	d.write("../action", shipped(t, "scripts/action"))
+	d.sh("git clone -q . ../ci")
+	d.dir = d.path("../ci")
+	d.sh("git checkout -q --detach && touch bug && echo true > check.sh && git add -A && git commit -qm 'Pass the check'")
+	got := d.run("", "sh", "-c", "INPUT_PROVE=true INPUT_STILE=stile GITHUB_BASE_REF=main bash ../action")
+	if wantIn(t, "the log", got.stdout, "::error file=check.sh", "title=check-changed"); got.code != 1 {
+		t.Errorf("%+v", got)
+	}
+}

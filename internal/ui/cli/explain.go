@@ -11,6 +11,7 @@ import (
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/lint"
 	"github.com/stile/stile/internal/tool/agentctx"
+	"github.com/stile/stile/internal/tool/prove"
 	"github.com/stile/stile/internal/ui/hook"
 )
 
@@ -46,7 +47,7 @@ func (a *app) explainCommand() *cobra.Command {
 
 // catalogue returns the rule behind every class that any command reports.
 func catalogue() []lint.Rule {
-	rules := append(lint.Catalogue(), hook.Rules()...)
+	rules := slices.Concat(lint.Catalogue(), hook.Rules(), prove.Rules())
 	for _, rule := range agentctx.Rules() {
 		rules = append(rules, lint.Rule{Class: rule.Class, Demand: rule.Why, Why: `"stile audit" checks this.`})
 	}
