@@ -14,7 +14,6 @@ import (
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/report"
-	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/tool/prove"
 )
@@ -94,7 +93,7 @@ func (a *app) writeProof(format report.Format, response agc.Response, summary []
 			_, err = io.WriteString(a.Out, indented(report.Safe(f.Why))+"\n")
 		}
 	} else {
-		err = report.Write(a.Out, format, response, report.Options{Explain: func(class string) string { return acceptance.Class(class).Explain() }})
+		err = report.Write(a.Out, format, response, report.Options{})
 	}
 	for _, line := range summary {
 		out.Say("%s", line)
