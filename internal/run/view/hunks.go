@@ -86,7 +86,8 @@ type boundedPatch struct {
 }
 
 func (b *boundedPatch) Write(p []byte) (int, error) {
-	if b.over = b.over || b.text.Len()+len(p) > MaxPatch; b.over {
+	b.over = b.over || b.text.Len()+len(p) > MaxPatch
+	if b.over {
 		return 0, io.ErrShortWrite
 	}
 	return b.text.Write(p)
@@ -147,4 +148,12 @@ func (f *FileDiff) addHunk(hunk *gitdiff.TextFragment) {
 		}
 		f.Lines = append(f.Lines, line)
 	}
+}
+
+// FileSince is [Viewer.Since] for one file of the run's folder.
+func (v *Viewer) FileSince(ctx context.Context, s *snapshot.Snapshot, name, commit string) (patch string, known bool, err error) {
+	if !s.Has(name) {
+		return "", false, fault.Usagef("%s has no file %q", s.Run.Slug, name)
+	}
+	return v.patch(ctx, s, commit, []string{s.Run.Path(name)}, false)
 }

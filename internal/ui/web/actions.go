@@ -4,29 +4,33 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/decision"
 	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/run/trust"
 )
 
 func actions() map[string]action {
 	return map[string]action{
-		"/runs":                taking(stage),
-		"/runs/{slug}/arm":     taking(arm),
-		"/runs/{slug}/approve": taking(approve),
-		"/runs/{slug}/decline": taking(decline),
-		"/runs/{slug}/resolve": taking(resolve),
-		"/runs/{slug}/pause":   taking(pause),
-		"/runs/{slug}/resume":  taking(resume),
-		"/runs/{slug}/close":   taking(closeRun),
-		"/runs/{slug}/reopen":  taking(reopen),
-		"/runs/{slug}/edit":    taking(edit),
-		"/runs/{slug}/revise":  taking(revise),
-		"/runs/{slug}/update":  taking(update),
-		"/runs/{slug}/land":    taking(land),
+		"/runs":                 taking(stage),
+		"/runs/{slug}/arm":      taking(arm),
+		"/runs/{slug}/approve":  taking(approve),
+		"/runs/{slug}/decline":  taking(decline),
+		"/runs/{slug}/resolve":  taking(resolve),
+		"/runs/{slug}/pause":    taking(pause),
+		"/runs/{slug}/tell":     taking(tell),
+		"/runs/{slug}/withdraw": taking(withdraw),
+		"/runs/{slug}/resume":   taking(resume),
+		"/runs/{slug}/close":    taking(closeRun),
+		"/runs/{slug}/reopen":   taking(reopen),
+		"/runs/{slug}/edit":     taking(edit),
+		"/runs/{slug}/revise":   taking(revise),
+		"/runs/{slug}/update":   taking(update),
+		"/runs/{slug}/land":     taking(land),
 	}
 }
 
@@ -51,7 +55,7 @@ type staging struct {
 	Key        string   `json:"key"`
 }
 
-func stage(ctx context.Context, s sitting, r staging) (outcome, error) {
+func stage(ctx context.Context, c call, r staging) (outcome, error) {
 	profile, err := parseIf(r.Profile, state.ParseProfile)
 	if err != nil {
 		return outcome{}, err
@@ -60,30 +64,33 @@ func stage(ctx context.Context, s sitting, r staging) (outcome, error) {
 	if r.Brief != "" {
 		draft.Brief, draft.BriefPath = []byte(r.Brief), snapshot.BriefFile
 	}
-	staged, err := s.desk.Stage(ctx, draft)
+	staged, err := c.desk.Stage(ctx, draft)
 	if err != nil {
 		return outcome{}, err
 	}
-	done := outcome{staged.Run.Slug, "staged", staged.Warnings}
+	done := outcome{Slug: staged.Run.Slug, Done: "staged", Warnings: staged.Warnings}
 	if staged.Existed {
 		done.Done = "already exists"
 	}
 	return done, nil
 }
 
-func arm(ctx context.Context, s sitting, _ struct{}) (outcome, error) {
-	_, err := s.desk.Arm(ctx, s.slug, "")
-	return s.did("armed", err)
+func arm(ctx context.Context, c call, _ struct{}) (outcome, error) {
+	_, err := c.desk.Arm(ctx, c.slug, "")
+	return c.did("armed", err)
 }
 
 // verdict is the body of both an approval and a decline.
 type verdict struct {
-	Gate   string   `json:"gate"`
-	Packet string   `json:"packet"`
-	Note   string   `json:"note"`
-	Hold   string   `json:"hold"`
-	Burden string   `json:"burden"` // of an approval
-	Tasks  []string `json:"tasks"`  // of a decline at G2
+	Gate   string `json:"gate"`
+	Packet string `json:"packet"`
+	Note   string `json:"note"`
+	Hold   string `json:"hold"`
+	Burden string `json:"burden"` // of an approval
+
+	// These two are of a decline of the change.
+	Tasks    []string        `json:"tasks"`
+	Comments []trust.Comment `json:"comments"`
 }
 
 func (r verdict) gate() (state.GateID, error) {
@@ -93,22 +100,25 @@ func (r verdict) gate() (state.GateID, error) {
 	return state.ParseGate(r.Gate)
 }
 
-func approve(ctx context.Context, s sitting, r verdict) (outcome, error) {
+func approve(ctx context.Context, c call, r verdict) (outcome, error) {
 	gate, badGate := r.gate()
 	burden, badBurden := parseIf(r.Burden, state.ParseBurden)
 	if err := cmp.Or(badGate, badBurden); err != nil {
 		return outcome{}, err
 	}
-	_, err := s.desk.Approve(ctx, decision.Approval{Slug: s.slug, Gate: gate, Burden: burden, Notes: r.Note, Packet: r.Packet, Hold: r.Hold})
-	return s.did(string(gate)+" approved", err)
+	if len(r.Comments) > 0 {
+		return outcome{}, fault.Usagef("only a decline sends comments")
+	}
+	_, err := c.desk.Approve(ctx, decision.Approval{Slug: c.slug, Gate: gate, Burden: burden, Notes: r.Note, Packet: r.Packet, Hold: r.Hold})
+	return c.did(string(gate)+" approved", err)
 }
 
-func decline(ctx context.Context, s sitting, r verdict) (outcome, error) {
+func decline(ctx context.Context, c call, r verdict) (outcome, error) {
 	gate, err := r.gate()
 	if err == nil {
-		_, err = s.desk.Decline(ctx, decision.Refusal{Slug: s.slug, Gate: gate, Reason: r.Note, Tasks: r.Tasks, Packet: r.Packet, Hold: r.Hold})
+		_, err = c.desk.Decline(ctx, decision.Refusal{Slug: c.slug, Gate: gate, Reason: r.Note, Comments: r.Comments, Tasks: r.Tasks, Packet: r.Packet, Hold: r.Hold})
 	}
-	return s.did(string(gate)+" declined", err)
+	return c.did(string(gate)+" declined", err)
 }
 
 type resolution struct {
@@ -119,7 +129,7 @@ type resolution struct {
 	Hold        string `json:"hold"`
 }
 
-func resolve(ctx context.Context, s sitting, r resolution) (outcome, error) {
+func resolve(ctx context.Context, c call, r resolution) (outcome, error) {
 	if r.Index == nil {
 		return outcome{}, fault.Usagef("index is required: the escalation to resolve")
 	}
@@ -128,17 +138,72 @@ func resolve(ctx context.Context, s sitting, r resolution) (outcome, error) {
 	if err := cmp.Or(badDisposition, badAnswer); err != nil {
 		return outcome{}, err
 	}
-	_, err := s.desk.Resolve(ctx, decision.Resolution{Slug: s.slug, Index: *r.Index, Note: r.Note, Disposition: disposition, Answer: answer, Hold: r.Hold})
-	return s.did(fmt.Sprintf("escalation %d resolved", *r.Index), err)
+	_, err := c.desk.Resolve(ctx, decision.Resolution{Slug: c.slug, Index: *r.Index, Note: r.Note, Disposition: disposition, Answer: answer, Hold: r.Hold})
+	return c.did(fmt.Sprintf("escalation %d resolved", *r.Index), err)
 }
 
 type pausing struct {
 	Note string `json:"note"`
+	Now  bool   `json:"now"`
 }
 
-func pause(ctx context.Context, s sitting, r pausing) (outcome, error) {
-	_, err := s.desk.Pause(ctx, s.slug, r.Note)
-	return s.did("paused", err)
+func pause(ctx context.Context, c call, r pausing) (outcome, error) {
+	do := c.desk.Pause
+	if r.Now {
+		do = c.desk.PauseNow
+	}
+	_, err := do(ctx, c.slug, r.Note)
+	return c.did("paused", err)
+}
+
+type message struct {
+	Note  string   `json:"note"`
+	Tasks []string `json:"tasks"`
+}
+
+func tell(ctx context.Context, c call, r message) (outcome, error) {
+	s, err := c.desk.Tell(ctx, decision.Message{Slug: c.slug, Text: r.Note, Tasks: r.Tasks})
+	if err != nil {
+		return outcome{}, err
+	}
+	requests := s.Requests()
+	return c.did("told, as request "+requests[len(requests)-1].ID, nil)
+}
+
+type withdrawal struct {
+	Request string `json:"request"`
+}
+
+func withdraw(ctx context.Context, c call, r withdrawal) (outcome, error) {
+	_, err := c.desk.Withdraw(ctx, c.slug, r.Request)
+	return c.did(r.Request+" withdrawn", err)
+}
+
+// routing is a request as far as it has been written.
+type routing struct {
+	Note     string          `json:"note"`
+	Comments []trust.Comment `json:"comments"`
+}
+
+type routed struct {
+	Tasks []string `json:"tasks"`
+}
+
+// routeOf says which tasks a request would go to. It decides nothing.
+func routeOf(v *visit, body io.Reader) (routed, error) {
+	r, err := decode[routing](body)
+	if err != nil {
+		return routed{}, err
+	}
+	s, err := v.viewer.Readable(v.Context(), v.PathValue("slug"))
+	if err != nil {
+		return routed{}, orMissing(err)
+	}
+	tasks, err := decision.Route(v.Context(), v.store, s, r.Note, r.Comments)
+	if len(tasks) == 0 {
+		tasks = append([]string{}, s.TaskIDs()...)
+	}
+	return routed{tasks}, err
 }
 
 type resumption struct {
@@ -146,9 +211,12 @@ type resumption struct {
 	BudgetJobs int      `json:"budget_jobs"`
 }
 
-func resume(ctx context.Context, s sitting, r resumption) (outcome, error) {
-	_, err := s.desk.Resume(ctx, decision.Resumption{Slug: s.slug, LimitUSD: r.BudgetUSD, JobLimit: r.BudgetJobs})
-	return s.did("resumed", err)
+func resume(ctx context.Context, c call, r resumption) (outcome, error) {
+	_, err := c.desk.Resume(ctx, decision.Resumption{Slug: c.slug, LimitUSD: r.BudgetUSD, JobLimit: r.BudgetJobs})
+	if r.BudgetUSD != nil || r.BudgetJobs != 0 {
+		return c.did("limit set", err)
+	}
+	return c.did(resumed, err)
 }
 
 type closing struct {
@@ -156,14 +224,14 @@ type closing struct {
 	Note string `json:"note"`
 }
 
-func closeRun(ctx context.Context, s sitting, r closing) (outcome, error) {
-	_, err := s.desk.Close(ctx, s.slug, r.As, r.Note)
-	return s.did("closed", err)
+func closeRun(ctx context.Context, c call, r closing) (outcome, error) {
+	_, err := c.desk.Close(ctx, c.slug, r.As, r.Note)
+	return c.did("closed", err)
 }
 
-func reopen(ctx context.Context, s sitting, _ struct{}) (outcome, error) {
-	_, err := s.desk.Reopen(ctx, s.slug)
-	return s.did("reopened", err)
+func reopen(ctx context.Context, c call, _ struct{}) (outcome, error) {
+	_, err := c.desk.Reopen(ctx, c.slug)
+	return c.did("reopened", err)
 }
 
 type correction struct {
@@ -172,8 +240,8 @@ type correction struct {
 	Text string `json:"text"`
 }
 
-func edit(ctx context.Context, s sitting, r correction) (outcome, error) {
-	run, err := s.readable()
+func edit(ctx context.Context, c call, r correction) (outcome, error) {
+	run, err := c.readable()
 	if err != nil {
 		return outcome{}, err
 	}
@@ -184,11 +252,11 @@ func edit(ctx context.Context, s sitting, r correction) (outcome, error) {
 	if r.Blob != run.Files[name].ID {
 		return outcome{}, fault.Refusedf("%s has changed since you began to edit it", name)
 	}
-	was, err := snapshot.NewLoader(s.store).Read(run, name)
+	was, err := snapshot.NewLoader(c.store).Read(run, name)
 	if err == nil {
-		_, err = s.desk.Edit(ctx, decision.Correction{Slug: s.slug, File: name, Content: []byte(r.Text), Was: was[name]})
+		_, err = c.desk.Edit(ctx, decision.Correction{Slug: c.slug, File: name, Content: []byte(r.Text), Was: was[name]})
 	}
-	return s.did(name+" edited", err)
+	return c.did(name+" edited", err)
 }
 
 type revision struct {
@@ -198,25 +266,25 @@ type revision struct {
 	Tasks   []string `json:"tasks"`
 }
 
-func revise(ctx context.Context, s sitting, r revision) (outcome, error) {
+func revise(ctx context.Context, c call, r revision) (outcome, error) {
 	to, badPhase := state.ParsePhase(r.To)
 	profile, badProfile := parseIf(r.Profile, state.ParseProfile)
 	if err := cmp.Or(badPhase, badProfile); err != nil {
 		return outcome{}, err
 	}
-	_, err := s.desk.Revise(ctx, decision.Revision{Slug: s.slug, To: to, Note: r.Note, Tasks: r.Tasks, Profile: profile})
-	return s.did("sent back to "+string(to), err)
+	_, err := c.desk.Revise(ctx, decision.Revision{Slug: c.slug, To: to, Note: r.Note, Tasks: r.Tasks, Profile: profile})
+	return c.did("sent back to "+string(to), err)
 }
 
-func update(ctx context.Context, s sitting, _ struct{}) (outcome, error) {
-	u, err := s.desk.Update(ctx, s.slug, s.check)
-	done := outcome{Slug: s.slug, Done: "merged " + u.Base}
+func update(ctx context.Context, c call, _ struct{}) (outcome, error) {
+	u, err := c.desk.Update(ctx, c.slug, c.check)
+	done := outcome{Slug: c.slug, Done: "merged " + u.Base}
 	switch {
 	case u.Current:
-		done.Done = "already has all of " + u.Base
+		done.Warnings = []string{"It already has all of " + u.Base + "."}
 	case len(u.Conflicts) > 0:
 		done.Done = "conflicts with " + u.Base
-		done.Warnings = []string{"An implementer will resolve " + strings.Join(u.Conflicts, ", ") + "."}
+		done.Warnings = []string{"A job will resolve " + strings.Join(u.Conflicts, ", ") + "."}
 	case u.Report != nil && !u.Report.Passed():
 		done.Warnings = []string{"It now fails its checks:\n" + u.Report.Text()}
 	}
@@ -228,7 +296,7 @@ type landing struct {
 	NoRecord bool `json:"no_record"`
 }
 
-func land(ctx context.Context, s sitting, r landing) (outcome, error) {
-	landed, err := s.desk.Land(ctx, decision.Landing{Slug: s.slug, Squash: r.Squash, NoRecord: r.NoRecord}, s.check)
-	return s.did(fmt.Sprintf("landed on %s as %.7s", landed.Base.Name, landed.Base.Commit), err)
+func land(ctx context.Context, c call, r landing) (outcome, error) {
+	landed, err := c.desk.Land(ctx, decision.Landing{Slug: c.slug, Squash: r.Squash, NoRecord: r.NoRecord}, c.check)
+	return c.did(fmt.Sprintf("landed on %s as %.7s", landed.Base.Name, landed.Base.Commit), err)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/stile/stile/internal/dev/testenv"
@@ -16,6 +17,8 @@ import (
 
 // patience bounds a wait only so that a failure is reported.
 const patience = 60 * time.Second
+
+const desktop = 1280
 
 // browser is a tab of real Chromium on a site. Anything on its console fails the test.
 type browser struct {
@@ -29,7 +32,7 @@ type browser struct {
 func (s *site) browse() *browser {
 	s.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(s, "chromium")), chromedp.WSURLReadTimeout(patience),
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WindowSize(1240, 900))
+		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WindowSize(desktop, 900))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
@@ -110,6 +113,45 @@ func (b *browser) sees(selector, text string) {
 	b.until(fmt.Sprintf(`[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.textContent.includes(%q))`, selector, text))
 }
 
+// hidden waits until nothing that fits a selector is visible.
+func (b *browser) hidden(selector string) {
+	b.Helper()
+	b.until(fmt.Sprintf(`![...document.querySelectorAll(%q)].some(e => e.checkVisibility())`, selector))
+}
+
+// picture saves the page from an element on, if STILE_SCREENSHOTS names a folder.
+func (b *browser) picture(name, from string) {
+	b.Helper()
+	folder := os.Getenv("STILE_SCREENSHOTS")
+	if folder == "" {
+		return
+	}
+	clip, err := chromedp.Run(b.ctx, chromedp.Evaluate[*page.Viewport](fmt.Sprintf(`{
+		const y = Math.max(0, document.querySelector(%q).getBoundingClientRect().top + scrollY - 200), html = document.documentElement;
+		scrollTo(0, y); ({x: 0, y, width: html.clientWidth, height: Math.min(html.scrollHeight - y, y ? 900 : 2400), scale: 1}) }`, from)))
+	if err != nil {
+		b.Fatal(err)
+	}
+	shot, err := chromedp.Call(b.ctx, page.CaptureScreenshot, page.CaptureScreenshotParams{Clip: clip, CaptureBeyondViewport: new(true)})
+	if err != nil {
+		b.Fatal(err)
+	}
+	testenv.Write(b, folder, map[string]string{name + ".png": string(shot.Data)})
+}
+
+// drag presses on the number of one line of a diff, and lets go on that of another.
+func (b *browser) drag(from, to string) {
+	b.Helper()
+	b.point(from)
+	at, err := chromedp.Run(b.ctx, chromedp.Evaluate[[2]struct{ X, Y float64 }](fmt.Sprintf(
+		`[%q, %q].map(s => document.querySelector(s).getBoundingClientRect()).map(r => ({X: r.x + 30, Y: r.y + 10}))`, from, to)))
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.do(chromedp.MouseEvent("mousePressed", at[0].X, at[0].Y, chromedp.ButtonLeft), chromedp.MouseEvent("mouseMoved", at[1].X, at[1].Y),
+		chromedp.MouseEvent("mouseReleased", at[1].X, at[1].Y, chromedp.ButtonLeft))
+}
+
 func (b *browser) open(path string) {
 	b.Helper()
 	b.do(chromedp.Navigate(b.origin + path))
@@ -139,9 +181,9 @@ func (b *browser) click(selector string) {
 func (b *browser) keys(keys string) {
 	b.Helper()
 	for key := range strings.SplitSeq(keys, "") {
-		if key == "\r" || key == "\t" {
+		if key == "\t" {
 			b.do(chromedp.KeyEvent(key))
-		} else if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: key, Text: key}); err != nil {
+		} else if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: strings.Replace(key, "\r", "Enter", 1), Text: key}); err != nil {
 			b.Fatal(err)
 		}
 	}

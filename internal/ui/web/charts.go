@@ -2,10 +2,9 @@ package web
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/stile/stile/internal/run/view"
-	"github.com/stile/stile/internal/ui/terminal"
+	"github.com/stile/stile/internal/text/words"
 )
 
 // chart is a set of labelled bars on one scale. Each bar's figure is also text.
@@ -37,7 +36,7 @@ func (c *chart) add(b bar, value float64) {
 }
 
 func chartsOf(m view.Metrics) []chart {
-	return []chart{approvals(m), burdens(m), latencies(m), reviewRounds(m), costs(m)}
+	return []chart{approvals(m), burdens(m), latencies(m), reviewRounds(m), firstTries(m), repeats(m), costs(m)}
 }
 
 func approvals(m view.Metrics) chart {
@@ -47,7 +46,7 @@ func approvals(m view.Metrics) chart {
 		b, rate := bar{Label: string(g.Gate), Figure: "–"}, 0.0
 		if g.ApprovalRate != nil {
 			rate = 100 * *g.ApprovalRate
-			b.Figure, b.Detail = fmt.Sprintf("%.0f%%", rate), fmt.Sprintf("%d of %d", g.Approvals, g.Decisions)
+			b.Figure, b.Detail = view.Percent(g.Approvals, g.Decisions), fmt.Sprintf("%d of %d", g.Approvals, g.Decisions)
 		}
 		if g.OverTriggering {
 			b.Flag = "over-triggering"
@@ -80,12 +79,12 @@ func burdens(m view.Metrics) chart {
 func latencies(m view.Metrics) chart {
 	c := chart{Title: "Latency", About: "The median wait from a finished packet to its decision."}
 	for _, g := range m.Gates {
-		b, wait := bar{Label: string(g.Gate), Figure: "–"}, time.Duration(0)
+		b, wait := bar{Label: string(g.Gate), Figure: "–"}, int64(0)
 		if g.LatencySeconds != nil {
-			wait = time.Duration(*g.LatencySeconds) * time.Second
-			b.Figure, b.Detail = span(wait), count(g.Timed, "decision")
+			wait = *g.LatencySeconds
+			b.Figure, b.Detail = view.Wait(wait), words.Count(g.Timed, "decision")
 		}
-		c.add(b, wait.Seconds())
+		c.add(b, float64(wait))
 	}
 	return c
 }
@@ -93,7 +92,25 @@ func latencies(m view.Metrics) chart {
 func reviewRounds(m view.Metrics) chart {
 	c := chart{Title: "Review rounds", About: "How many tasks took each number of rounds."}
 	for _, r := range m.Reviews {
-		c.add(bar{Label: count(r.Rounds, "round"), Figure: count(r.Tasks, "task")}, float64(r.Tasks))
+		c.add(bar{Label: words.Count(r.Rounds, "round"), Figure: words.Count(r.Tasks, "task")}, float64(r.Tasks))
+	}
+	return c
+}
+
+func firstTries(m view.Metrics) chart {
+	c := chart{Title: "Right first time", Scale: 1, About: "How often a role did not have to do its work again."}
+	for _, r := range m.Roles {
+		if r.FirstTryRate != nil {
+			c.add(bar{Label: string(r.Role), Figure: view.Percent(r.FirstTries, r.Tried), Detail: fmt.Sprintf("%d of %d", r.FirstTries, r.Tried)}, *r.FirstTryRate)
+		}
+	}
+	return c
+}
+
+func repeats(m view.Metrics) chart {
+	c := chart{Title: "Cost of doing work again", About: "The jobs that were not a role's first on their task, by cause."}
+	for _, r := range m.Repeats {
+		c.add(bar{Label: r.Cause, Figure: view.Money(r.CostUSD, false), Detail: words.Count(r.Jobs, "job")}, r.CostUSD)
 	}
 	return c
 }
@@ -101,7 +118,7 @@ func reviewRounds(m view.Metrics) chart {
 func costs(m view.Metrics) chart {
 	c := chart{Title: "Cost by role", About: "A figure with ~ is partly estimated."}
 	for _, r := range m.Roles {
-		c.add(bar{Label: string(r.Role), Figure: terminal.Money(r.CostUSD, r.Estimated), Detail: count(r.Jobs, "job")}, r.CostUSD)
+		c.add(bar{Label: string(r.Role), Figure: view.Money(r.CostUSD, r.Estimated), Detail: words.Count(r.Jobs, "job")}, r.CostUSD)
 	}
 	return c
 }

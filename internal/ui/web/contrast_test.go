@@ -36,6 +36,8 @@ func TestContrast(t *testing.T) {
 		least         float64
 	}{
 		{"ink quiet accent good info warn bad", "page card sunk good-wash info-wash warn-wash bad-wash", 4.5},
+		{"ink keyword string number name comment", "card added added-word deleted deleted-word info-wash", 4.5},
+		{"quiet good bad", "added deleted", 4.5},
 		{"ink quiet", "line", 4.5},
 		{"on-accent", "accent", 4.5},
 		{"edge", "page card", 3},

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -8,32 +9,44 @@ import (
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/view"
+	"github.com/stile/stile/internal/ui/web/paint"
 )
 
 // A page holds this many lines of a diff, so that a browser lays it out at once.
 // The rest is fetched when asked for.
 const diffPageSize = 1500
 
-// changes is as much of a diff as fits a page.
+// changes is a diff, or as much of one as fits a page.
 type changes struct {
 	Files []changedFile `json:"files"`
 	// Paging is set when one file was asked for, and pages its lines.
 	Paging *paging `json:"paging,omitempty"`
 
-	Problem string `json:"-"` // why there is nothing to show
-	Grouped bool   `json:"-"` // by task
+	Name  string `json:"-"` // tells it from the other diffs of a page
+	Title string `json:"-"`
+	Empty string `json:"-"` // what to say if it has no file
+	// Review is the gate whose decline would send comments on its lines, or "" if none would.
+	Review state.GateID `json:"-"`
+	// Err is why it cannot be read. The rest of a packet is still shown.
+	Err error `json:"-"`
 
-	slug, since string
+	slug    string
+	query   url.Values // that selects it
+	painter paint.Painter
 }
+
+const wholeDiff = "diff"
+
+// Grouped reports whether the files are in the order of their tasks.
+func (c *changes) Grouped() bool { return c.Name == wholeDiff }
 
 // FileLink returns the address of a page of one file's lines.
 func (c *changes) FileLink(path string, page int) string {
 	query := url.Values{"path": {path}, "page": {strconv.Itoa(page)}}
-	if c.since != "" {
-		query.Set("since", c.since)
-	}
+	maps.Copy(query, c.query)
 	return "/runs/" + c.slug + "/diff?" + query.Encode()
 }
 
@@ -45,37 +58,28 @@ func (c *changes) NextPage() int {
 	return c.Paging.Page + 1
 }
 
-type changedFile struct {
-	view.FileDiff
-	// Omitted says that the lines must be asked for by path.
-	Omitted bool `json:"omitted,omitempty"`
-}
-
-// Group names what accounts for a file.
-func (f changedFile) Group() string {
-	switch {
-	case f.Pinned:
-		return "Pinned by the plan"
-	case f.Task == "":
-		return "Declared by no task"
-	}
-	return f.Task
-}
-
-// fitted keeps the lines of each file that still fits the page. A diff that
-// cannot be read leaves the rest of a packet to be shown.
-func fitted(slug, since string, files []view.FileDiff, err error) *changes {
-	if err != nil {
-		return &changes{Problem: err.Error()}
-	}
-	const lineWidth = 160
-	c, room := &changes{Files: make([]changedFile, len(files)), Grouped: since == "", slug: slug, since: since}, diffPageSize
+func (c *changes) with(files []view.FileDiff, err error) *changes {
+	c.Files, c.Err, c.painter = make([]changedFile, len(files)), err, paint.New()
 	for i, file := range files {
+		c.Files[i].FileDiff = file
+	}
+	return c
+}
+
+func (c *changes) parse(patch string) *changes {
+	return c.with(view.ParsePatch(strings.NewReader(patch)))
+}
+
+// fitted keeps the lines of each file that still fits the page.
+func (c *changes) fitted() *changes {
+	const lineWidth = 160
+	room := diffPageSize
+	for i, file := range c.Files {
 		rows := 0
 		for _, line := range file.Lines {
 			rows += 1 + len(line.Text)/lineWidth
 		}
-		if c.Files[i].FileDiff = file; rows > room {
+		if rows > room {
 			c.Files[i].Lines, c.Files[i].Omitted = []view.DiffLine{}, true
 		} else {
 			room -= rows
@@ -84,41 +88,104 @@ func fitted(slug, since string, files []view.FileDiff, err error) *changes {
 	return c
 }
 
-// diff is the run's diff or, with "since", what made a gate stale.
+// review returns the gate at which the visitor can send comments on the code, or "".
+func (v *visit) review(s *snapshot.Snapshot) state.GateID {
+	decline := next.Move{Action: next.MoveDecline, Gate: state.Implementer.Stage().Gate}
+	if v.readOnly || next.Obstacle(s, v.me().Person.Name, decline) != nil {
+		return ""
+	}
+	return decline.Gate
+}
+
+func (v *visit) wholeDiff(s *snapshot.Snapshot) *changes {
+	c := &changes{Name: wholeDiff, Title: "The whole change", Empty: "Nothing outside the run's record has changed.", Review: v.review(s), slug: s.Run.Slug}
+	return c.with(v.viewer.FileDiffs(v.Context(), s))
+}
+
+// sinceDecided is the diff on which a returning gate opens. The comments of that
+// decision are on its old side.
+func (v *visit) sinceDecided(s *snapshot.Snapshot, p *view.Packet) *changes {
+	c := &changes{Name: "since", Title: "Since " + string(p.Gate), slug: s.Run.Slug, query: url.Values{"since": {string(p.Gate)}}}
+	if p.Return == nil {
+		c.Empty = "The gate has not come back after a decision."
+		return c.parse("")
+	}
+	c.Title, c.Empty = p.Return.Summary, "There is no difference to show."
+	if v.review(s) == p.Gate {
+		c.Review = p.Gate
+	}
+	for i := range c.parse(p.Difference).Files {
+		c.Files[i].requests = slices.DeleteFunc(slices.Clone(p.Requests), func(r snapshot.Standing) bool {
+			return r.Path != c.Files[i].Path || r.At != p.Return.Since.At || r.By != p.Return.Since.By
+		})
+	}
+	return c
+}
+
+// sinceSeen is how a gate's packet, or one file of the run, has changed since a reader saw it at a commit.
+func (v *visit) sinceSeen(s *snapshot.Snapshot, commit string) (*changes, error) {
+	c := &changes{Name: "seen", Title: "Since " + short(commit), slug: s.Run.Slug, query: url.Values{"from": {commit}}}
+	var patch string
+	var known bool
+	var err error
+	if file := v.FormValue("file"); file != "" {
+		c.query.Set("file", file)
+		patch, known, err = v.viewer.FileSince(v.Context(), s, file, commit)
+	} else {
+		gate, bad := state.ParseGate(v.FormValue("gate"))
+		if bad != nil {
+			return nil, bad
+		}
+		c.query.Set("gate", string(gate))
+		patch, known, err = v.viewer.Since(v.Context(), s, gate, commit)
+	}
+	c.Empty = "No file differs: what has changed is the commands that will run, or the base."
+	if !known {
+		c.Empty = "The difference cannot be shown, as the commit that you saw is gone. Read it all again."
+	}
+	// The code comes before the reports on it.
+	c.parse(patch)
+	inRecord := func(f changedFile) bool { return strings.HasPrefix(f.Path, s.Run.Dir+"/") }
+	c.Files = append(slices.DeleteFunc(slices.Clone(c.Files), inRecord), slices.DeleteFunc(c.Files, func(f changedFile) bool { return !inRecord(f) })...)
+	return c, err
+}
+
+func (v *visit) chosenDiff(s *snapshot.Snapshot) (*changes, error) {
+	switch since, from := v.FormValue("since"), v.FormValue("from"); {
+	case from != "":
+		return v.sinceSeen(s, from)
+	case since != "":
+		gate, err := state.ParseGate(since)
+		if err != nil {
+			return nil, err
+		}
+		p, err := v.viewer.Packet(v.Context(), s, gate)
+		if err != nil {
+			return nil, err
+		}
+		return v.sinceDecided(s, p), nil
+	}
+	return v.wholeDiff(s), nil
+}
+
 func (v *visit) diff() (*changes, error) {
 	s, err := v.readable()
 	if err != nil {
 		return nil, err
 	}
-	since, path := v.FormValue("since"), v.FormValue("path")
-	files, err := v.fileDiffs(s, since)
+	c, err := v.chosenDiff(s)
 	if err != nil {
 		return nil, err
 	}
-	if path == "" {
-		return fitted(s.Run.Slug, since, files, nil), nil
+	path := v.FormValue("path")
+	if c.Err != nil || path == "" {
+		return c.fitted(), c.Err
 	}
-	at := slices.IndexFunc(files, func(f view.FileDiff) bool { return f.Path == path })
+	at := slices.IndexFunc(c.Files, func(f changedFile) bool { return f.Path == path })
 	if at < 0 {
 		return nil, missing{fault.Usagef("the diff has no file %q", path)}
 	}
-	file := changedFile{FileDiff: files[at]}
-	var p paging
-	file.Lines, p, err = paged(v, file.Lines, diffPageSize)
-	return &changes{Files: []changedFile{file}, Paging: &p, slug: s.Run.Slug, since: since}, err
-}
-
-func (v *visit) fileDiffs(s *snapshot.Snapshot, since string) ([]view.FileDiff, error) {
-	if since == "" {
-		return v.viewer.FileDiffs(v.Context(), s)
-	}
-	gate, err := state.ParseGate(since)
-	if err != nil {
-		return nil, err
-	}
-	p, err := v.viewer.Packet(v.Context(), s, gate)
-	if err != nil {
-		return nil, err
-	}
-	return view.ParsePatch(strings.NewReader(p.Difference))
+	c.Files, c.Paging = c.Files[at:at+1], &paging{}
+	c.Files[0].Lines, *c.Paging, err = paged(v, c.Files[0].Lines, diffPageSize)
+	return c, err
 }

@@ -14,7 +14,7 @@ import (
 
 // The journeys share a browser, whose start is most of their cost.
 func TestInChromium(t *testing.T) {
-	t.Parallel()
+	testenv.Heavy(t)
 	const hostile = `<script>window.ran=1</script><img src=x onerror="window.ran=1">`
 	release := filepath.Join(t.TempDir(), "release")
 	b := newSite(t, map[string]string{
@@ -57,7 +57,7 @@ func (b *browser) byClicks() {
 		b.sees("#toast", "clicks: "+gate+" approved")
 	}
 	b.click(`#toast a`)
-	b.sees("#standing", "Done, and ready to land")
+	b.sees(".need", "Ready to land")
 	b.click(`#land button`)
 	b.sees("#standing", "Done, and landed on main")
 	b.click(`.tabs a[href$=history]`)
@@ -76,8 +76,8 @@ func (b *browser) byKeys() {
 	b.keys("a\r")
 
 	b.sees("#approve", "")
-	b.keys("e\t")
-	b.sees("#tip", "intent")
+	b.keys("e")
+	b.until(`document.activeElement.matches("[data-part]")`)
 	b.keys("3a\r")
 	b.sees(".items", "extension")
 	b.keys("j\r")
@@ -98,7 +98,7 @@ func (b *browser) byKeys() {
 	b.sees("#toast", "G2 declined")
 	atG2()
 	b.keys("a\r")
-	b.sees(".empty", "Nothing waits for you")
+	b.sees(".items", "Ready to land")
 	b.keys("p")
 	b.sees("#run-clicks", "landed")
 	b.keys("/key")
@@ -117,15 +117,15 @@ func (b *browser) changedUnderTheReader() {
 	testenv.Write(b, edited, map[string]string{"brief": fetch[view.File](b.site, "/runs/moving/files/intent-brief.md").Text + "\nSlipped in later.\n"})
 	b.stile("edit", "moving", "intent-brief.md", "--from", filepath.Join(edited, "brief"))
 	b.sees(".prose", "Slipped in later.")
-	b.sees(".changed", "The packet changed")
+	b.sees("#changed .added", "Slipped in later.")
 	b.keys("ught")
 	b.until(`document.activeElement.value === "half a thought"`)
 
 	b.click(`#approve`)
-	b.sees(".refusal", "has changed since you saw it")
+	b.sees(".refusal", "Read what has changed first")
 	b.open("/runs/moving/gates/G1")
 	b.until(`document.querySelector("[name=note]").value === "half a thought"`)
-	b.expectConsole("409")
+	b.sees("#changed .added", "Slipped in later.")
 	b.click(`[data-accepts]`)
 	b.click(`[name=hold]`)
 	b.click(`#approve`)

@@ -62,12 +62,13 @@ func (v *visit) inbox() (in inbox, err error) {
 	if in.Items, in.Paging, err = paged(v, v.viewer.Inbox(runs, who), pageSize); err != nil {
 		return in, err
 	}
-	slugs := make([]string, len(in.Items))
-	for i, item := range in.Items {
-		slugs[i] = item.Slug
+	in.Titles = map[string]string{}
+	for _, item := range in.Items {
+		if at, found := slices.BinarySearchFunc(runs, item.Slug, func(r view.Run, slug string) int { return strings.Compare(r.Slug, slug) }); found {
+			in.Titles[item.Slug] = runs[at].Title
+		}
 	}
-	in.Titles, err = v.viewer.Titles(v.Context(), slugs)
-	return in, err
+	return in, nil
 }
 
 type portfolio struct {
@@ -89,7 +90,7 @@ const everyRun = "all"
 
 func groupOf(run view.Run) string {
 	switch {
-	case len(run.Items) > 0:
+	case run.Waits():
 		return "waiting"
 	case run.Phase.Terminal():
 		return string(run.Phase)
@@ -114,7 +115,8 @@ func (v *visit) portfolio() (p portfolio, err error) {
 			continue
 		}
 		counts[everyRun]++
-		if counts[groupOf(run)]++; p.Show == everyRun || p.Show == groupOf(run) {
+		counts[groupOf(run)]++
+		if p.Show == everyRun || p.Show == groupOf(run) {
 			shown = append(shown, &runs[i])
 		}
 	}
@@ -125,18 +127,22 @@ func (v *visit) portfolio() (p portfolio, err error) {
 	if shown, p.Paging, err = paged(v, shown, pageSize); err != nil {
 		return p, err
 	}
-	p.Runs = make([]view.Run, len(shown))
-	slugs := make([]string, len(shown))
+	p.Runs, p.Titles = make([]view.Run, len(shown)), map[string]string{}
 	for i, run := range shown {
-		p.Runs[i], slugs[i] = *run, run.Slug
+		p.Runs[i], p.Titles[run.Slug] = *run, run.Title
 	}
-	p.Titles, err = v.viewer.Titles(v.Context(), slugs)
-	return p, err
+	return p, nil
 }
 
+// matches reports whether each word is somewhere in what a run's row shows, or in its owner or branch.
 func matches(run view.Run, words []string) bool {
-	return !slices.ContainsFunc(words, func(word string) bool {
-		return !strings.Contains(run.Slug, word) && !strings.Contains(strings.ToLower(run.Owner), word) &&
-			word != string(run.Phase) && word != string(run.Profile)
-	})
+	if len(words) == 0 {
+		return true
+	}
+	shown := []string{run.Slug, run.Title, run.Branch, run.Owner, run.Standing(), string(run.Phase), string(run.Profile)}
+	if run.Problem != nil {
+		shown = append(shown, *run.Problem)
+	}
+	text := strings.ToLower(strings.Join(shown, "\n"))
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }

@@ -34,7 +34,7 @@ type problem struct {
 }
 
 func problemOf(err error) problem {
-	p := problem{Error: err.Error()}
+	p := problem{Error: reword(err.Error())}
 	if bad, ok := errors.AsType[*decision.Malformed](err); ok {
 		p.Findings = bad.Findings
 	}
@@ -71,7 +71,7 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 	_ = json.NewEncoder(w).Encode(body)
 }
 
-// writePage passes the whole page through [render.Safe], so that no text on it
+// writePage passes the whole page through [report.Safe], so that no text on it
 // can hide or reorder another.
 func writePage(w http.ResponseWriter, status int, f frame) {
 	var page bytes.Buffer

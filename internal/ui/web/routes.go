@@ -45,6 +45,7 @@ func (s *Server) routes() http.Handler {
 	for path, act := range actions() {
 		mux.Handle("POST /api"+path, s.decide(act))
 	}
+	mux.Handle("POST /api/runs/{slug}/route", posted(s, routeOf))
 	mux.Handle("/", s.show(route{load: func(v *visit) (any, error) {
 		return nil, missing{errors.New("there is nothing at " + v.Method + " " + v.URL.Path)}
 	}}))
@@ -66,9 +67,9 @@ func (s *Server) show(r route) http.HandlerFunc {
 		case isAPI(request):
 			writeJSON(w, http.StatusOK, data)
 		case err != nil:
-			writePage(w, statusOf(err), s.frame(v, "problem", problemOf(err)))
+			writePage(w, statusOf(err), v.frame("problem", problemOf(err)))
 		default:
-			writePage(w, http.StatusOK, s.frame(v, r.page, data))
+			writePage(w, http.StatusOK, v.frame(r.page, data))
 		}
 	}
 }

@@ -3,9 +3,8 @@ package web
 import (
 	"cmp"
 	"context"
+	"html/template"
 	"path"
-	"slices"
-	"strings"
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/format/report"
@@ -15,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/view"
+	"github.com/stile/stile/internal/ui/web/paint"
 )
 
 // find loads the run that the path names. It may be malformed.
@@ -31,9 +31,17 @@ func (v *visit) load(find func(context.Context, string) (*snapshot.Snapshot, err
 	return s, orMissing(err)
 }
 
-func (v *visit) detail() (*view.Detail, error) {
-	_, err := v.find()
-	return v.run, err
+type overview struct {
+	*view.Detail
+	SendBacks []sendBack `json:"-"`
+}
+
+func (v *visit) detail() (overview, error) {
+	s, err := v.find()
+	if err != nil {
+		return overview{}, err
+	}
+	return overview{v.run, sendBacks(s, v.me().Person.Name, offered(v.run.Moves))}, nil
 }
 
 func (v *visit) history() (view.History, error) {
@@ -45,17 +53,19 @@ func (v *visit) history() (view.History, error) {
 	return view.History{Events: events}, err
 }
 
-// packet is a gate's packet, laid out for its page.
+// packet is a gate's packet, with its diffs laid out for the page.
 type packet struct {
 	*view.Packet
-	// Lead is the section to read first, which Reading then leaves out.
-	Lead    *view.Section   `json:"-"`
-	Reading []view.Document `json:"-"`
-	Files   []string        `json:"files"`
-	Stale   *changes        `json:"-"`
-	Diff    *changes        `json:"-"`
-	// Written says that no file is yet to come, so that there is something to decline.
-	Written bool `json:"-"`
+	Since *changes `json:"-"` // the decision that Return names
+	Diff  *changes `json:"-"`
+}
+
+// Overtaken returns the gate's last decision, if someone made it after the reader's own.
+func (p packet) Overtaken() *view.Decision {
+	if last := &p.Decisions[len(p.Decisions)-1]; last.By != p.Return.Since.By {
+		return last
+	}
+	return nil
 }
 
 func (v *visit) packet() (p packet, err error) {
@@ -67,37 +77,16 @@ func (v *visit) packet() (p packet, err error) {
 	if err != nil {
 		return p, missing{err}
 	}
-	if p.Packet, err = v.viewer.Packet(v.Context(), s, gate); err != nil {
+	if p.Packet, err = v.viewer.Packet(v.Context(), s, gate); err != nil || isAPI(v.Request) {
 		return p, orMissing(err)
 	}
-	p.Files = slices.DeleteFunc(append([]string{}, s.PacketFiles(gate)...), func(name string) bool { return !s.Has(name) })
-	if isAPI(v.Request) {
-		return p, nil
-	}
-	p.Written = next.Missing(s, gate) == ""
-	p.arrange()
 	if p.Difference != "" {
-		files, err := view.ParsePatch(strings.NewReader(p.Difference))
-		p.Stale = fitted(p.Slug, string(gate), files, err)
+		p.Since = v.sinceDecided(s, p.Packet).fitted()
 	}
 	if p.Change != nil {
-		files, err := v.viewer.FileDiffs(v.Context(), s)
-		p.Diff = fitted(p.Slug, "", files, err)
+		p.Diff = v.wholeDiff(s).fitted()
 	}
 	return p, nil
-}
-
-// arrange puts the gate's own document before the brief, and at the top what a
-// person is likeliest to disagree with.
-func (p *packet) arrange() {
-	lead := map[state.GateID]string{state.G0: "Assumptions", state.G3: "Rollback plan"}[p.Gate]
-	for _, doc := range slices.Backward(p.Documents) {
-		at := slices.IndexFunc(doc.Sections, func(s view.Section) bool { return lead != "" && strings.EqualFold(s.Name, lead) })
-		if at >= 0 && p.Lead == nil {
-			p.Lead, doc.Sections = &doc.Sections[at], slices.Concat(doc.Sections[:at], doc.Sections[at+1:])
-		}
-		p.Reading = append(p.Reading, doc)
-	}
 }
 
 type file struct {
@@ -113,6 +102,9 @@ type file struct {
 // Markdown reports whether the file can be shown as prose.
 func (f file) Markdown() bool { return path.Ext(f.Name) == ".md" }
 
+// Lines returns the file's lines in colour.
+func (f file) Lines() []template.HTML { return paint.New().Source(f.Name, f.Text) }
+
 func (v *visit) file() (f file, err error) {
 	s, err := v.find()
 	if err != nil {
@@ -120,7 +112,8 @@ func (v *visit) file() (f file, err error) {
 	}
 	name := v.PathValue("name")
 	if name == "" {
-		if name = record.StateFile; s.Problem == "" && s.Has(snapshot.BriefFile) {
+		name = record.StateFile
+		if s.Problem == "" && s.Has(snapshot.BriefFile) {
 			name = snapshot.BriefFile
 		}
 	}
@@ -129,11 +122,12 @@ func (v *visit) file() (f file, err error) {
 	}
 	f.Blob, f.Findings = s.Files[f.Name].ID, append([]agc.Finding{}, s.Findings[f.Name]...)
 	// A page spells control characters out, and an edit would save them so.
-	if s.Problem == "" && report.Safe(f.Text) == f.Text {
+	if offered(v.run.Moves).To(next.MoveEdit) != nil && report.Safe(f.Text) == f.Text {
 		_, refusal := decision.Editable(s, f.Name)
 		f.Editable = refusal == nil
 	}
-	if f.Mode = cmp.Or(v.FormValue("mode"), "read"); f.Mode == "edit" && !f.Editable || f.Mode == "read" && !f.Markdown() {
+	f.Mode = cmp.Or(v.FormValue("mode"), "read")
+	if f.Mode == "edit" && (!f.Editable || v.readOnly) || f.Mode == "read" && !f.Markdown() {
 		f.Mode = "source"
 	}
 	return f, nil
@@ -143,9 +137,15 @@ func (v *visit) file() (f file, err error) {
 type defaults struct {
 	Base      string  `json:"base"`
 	BudgetUSD float64 `json:"budget_usd"`
+	// BudgetJobs is set under a subscription, where it is the limit that counts.
+	BudgetJobs int `json:"budget_jobs,omitempty"`
 }
 
-func (v *visit) defaults() (defaults, error) {
-	branch, err := v.store.Repo.CurrentBranch(v.Context())
-	return defaults{branch, v.store.Manifest.BudgetUSD}, err
+func (v *visit) defaults() (d defaults, err error) {
+	d.BudgetUSD = v.store.Manifest.BudgetUSD
+	if policy := next.PolicyOf(v.store.Manifest); policy.Subscription {
+		d.BudgetJobs = policy.JobLimit
+	}
+	d.Base, err = v.store.Repo.CurrentBranch(v.Context())
+	return d, err
 }

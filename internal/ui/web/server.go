@@ -107,7 +107,8 @@ func dropSilent(server *http.Server) {
 	server.ConnState = func(conn net.Conn, state http.ConnState) {
 		mu.Lock()
 		defer mu.Unlock()
-		if delete(silent, conn); state == http.StateNew {
+		delete(silent, conn)
+		if state == http.StateNew {
 			silent[conn] = true
 		}
 	}

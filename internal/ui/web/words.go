@@ -7,31 +7,32 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/format/state"
-	"github.com/stile/stile/internal/ui/terminal"
+	"github.com/stile/stile/internal/run/view"
+	"github.com/stile/stile/internal/text/words"
 )
 
 func templateFuncs() template.FuncMap {
 	return template.FuncMap{
-		"prose": prose, "phrase": phrase, "ref": reference, "graph": layOut, "charts": chartsOf,
-		"tone": tone, "ago": ago, "span": span, "count": count, "capital": capital, "money": terminal.Money, "share": share,
-		"itemLink": itemLink, "fileLink": fileLink, "standing": standing, "gateMark": gateMark, "progress": progress,
-		"implementing": implementing, "ask": ask, "question": question, "isRaise": isRaise, "documentName": documentName, "folders": folders,
-		"closures": state.Closures, "allGates": state.Full.Gates, "short": short,
-		"hasPrefix": strings.HasPrefix, "newestFirst": newestFirst, "usd": func(usd *float64) float64 { return *usd },
+		"prose": prose, "phrase": phrase, "ref": reference, "graph": layOut, "charts": chartsOf, "patch": loosePatch,
+		"tone": tone, "ago": ago, "count": words.Count, "list": words.List, "capital": capital, "reword": reword, "short": short,
+		"money": view.Money, "share": share, "usd": func(usd *float64) float64 { return *usd },
+		"itemLink": itemLink, "fileLink": fileLink, "ask": ask, "asked": asked, "question": question, "mostRounds": mostRounds,
+		"documentName": documentName, "folders": folders, "newestFirst": newestFirst, "hasPrefix": strings.HasPrefix,
+		"closures": state.Closures, "allGates": state.Full.Gates, "add": func(a, b int) int { return a + b },
 	}
 }
 
 // tone returns the class that colours a word of any of the vocabularies.
 func tone(word any) string {
 	switch fmt.Sprint(word) {
-	case "approved", "approve", "pass", "passed", "verified", "review-approved", "done", "landed", "signed":
+	case "approved", "approve", "pass", "passed", "verified", "review-approved", "done", "landed", "signed", "resolved":
 		return "good"
 	case "declined", "failed", "fail", "malformed", "untrusted", "blocking", "host-fault", "timed-out", "cannot-start", "setup-failed", "lost":
 		return "bad"
-	case "stale", "escalation", "escalate", "escalated", "extension", "round-cap", "request-changes", "unproven", "excused", "major",
-		"bounced", "checks-failed", "conflict", "empty":
+	case "stale", "altered", "escalation", "escalate", "escalated", "extension", "round-cap", "request-changes", "unproven", "excused", "major",
+		"bounced", "checks-failed", "conflict", "empty", "open", "decline", "revise":
 		return "warn"
-	case "gate", "waiting", "judged":
+	case "gate", "waiting", "judged", "ready":
 		return "info"
 	case "dispatched", "in-progress", "in-review", "working":
 		return "busy"
@@ -55,6 +56,7 @@ func ago(when any) template.HTML {
 	return template.HTML(fmt.Sprintf(`<time datetime="%s" title="%s">%s</time>`, at.Format(time.RFC3339), at.Local().Format("2 Jan 2006, 15:04 MST"), text))
 }
 
+// span gives an age in its one largest unit.
 func span(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
@@ -66,13 +68,6 @@ func span(d time.Duration) string {
 		return fmt.Sprintf("%d h", d/time.Hour)
 	}
 	return fmt.Sprintf("%d days", d/day)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 // capital begins a sentence or a label with a word of the record, unless that is a file's name.

@@ -1,4 +1,6 @@
 // Shows what an id stands for while it is hovered or focused.
+import { whenDrawn } from "./dom.js";
+
 const tip = document.getElementById("tip");
 const definitionOf = (ref) => document.getElementById(ref.getAttribute("aria-describedby"));
 
@@ -24,5 +26,4 @@ function flagUndefined() {
 document.addEventListener("mouseover", show);
 document.addEventListener("focusin", show);
 document.addEventListener("keydown", ({ key }) => key === "Escape" && (tip.hidden = true));
-document.addEventListener("refreshed", flagUndefined);
-flagUndefined();
+whenDrawn(flagUndefined);

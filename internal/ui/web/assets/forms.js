@@ -1,86 +1,86 @@
-// Sends each form as JSON, and keeps what is typed until it has been accepted.
+// Sends each form as JSON. Other scripts take part through the form's "sending"
+// event: they may add to its request, or set its objection to hold it back.
+import { all, create, whenDrawn } from "./dom.js";
 import { refresh } from "./live.js";
 
-const forms = () => document.querySelectorAll("form[method=post]");
-const draftKey = (form) => `draft ${location.pathname} ${form.id}`;
-const writable = (form) => form.querySelectorAll("textarea, input:not([type]), input[type=number]");
+export const post = (url, request) =>
+  fetch(url, {
+    method: "POST",
+    headers: { Authorization: `Bearer ${localStorage.token}`, "Content-Type": "application/json" },
+    body: JSON.stringify(request),
+  });
 
-// seen holds, for each form, the digest of what its reader has been shown. A
-// live update must not turn a decision on one packet into one on another.
-const seen = new Map();
-
-function settle() {
-  for (const form of forms()) {
-    const digest = form.querySelector("[data-seen]")?.value;
-    const draft = JSON.parse(sessionStorage[draftKey(form)] ?? "{}");
-    for (const field of writable(form)) {
-      if (field.name in (draft.fields ?? {}) && field.value !== draft.fields[field.name]) field.value = draft.fields[field.name];
-    }
-    if (!digest) continue;
-    if (!seen.has(form.id)) seen.set(form.id, draft.seen ?? digest);
-    form.querySelector(".changed").hidden = seen.get(form.id) === digest;
-  }
-}
-
-function keepDraft(form) {
-  const changed = [...writable(form)].filter((field) => field.value !== field.defaultValue);
-  if (changed.length === 0) return sessionStorage.removeItem(draftKey(form));
-  sessionStorage[draftKey(form)] = JSON.stringify({ seen: seen.get(form.id), fields: Object.fromEntries(changed.map((f) => [f.name, f.value])) });
-}
-
-function body(form) {
+// A field is sent under its name, or under its data-field if it has that.
+function requestOf(form) {
   const request = {};
-  for (const field of form.elements) {
+  for (const field of all("[name]:enabled:not([data-follows-route])", form)) {
     const ticks = field.type === "radio" || field.type === "checkbox";
-    if (!field.name || field.value === "" || (ticks && !field.checked)) continue;
-    if ("seen" in field.dataset) request[field.name] = seen.get(form.id);
-    else if ("lines" in field.dataset) request[field.name] = field.value.split("\n").map((line) => line.trim()).filter(Boolean);
-    else if ("number" in field.dataset || field.type === "number") request[field.name] = Number(field.value);
-    else request[field.name] = ticks && !field.hasAttribute("value") ? true : field.value;
+    const name = field.dataset.field ?? field.name;
+    if (!name || field.value === "" || (ticks && !field.checked)) continue;
+    if ("lines" in field.dataset) request[name] = field.value.split("\n").map((line) => line.trim()).filter(Boolean);
+    else if ("many" in field.dataset) (request[name] ??= []).push(field.value);
+    else if ("number" in field.dataset || field.type === "number") request[name] = Number(field.value);
+    else request[name] = ticks && !field.hasAttribute("value") ? true : field.value;
   }
-  return JSON.stringify(request);
+  return request;
 }
 
-function refuse(form, text) {
+// A finding's place is a button, which takes an editor on the page to that line.
+function findingRow({ location, what, why, class: rule }) {
+  const row = create("li");
+  const place = create("button", { type: "button", className: "link", textContent: location });
+  place.dataset.line = location.match(/:(\d+)/)?.[1] ?? 1;
+  row.append(place, ` ${what} `, create("code", { textContent: `[${rule}]` }), create("small", { textContent: why }));
+  return row;
+}
+
+export function refuse(form, text, findings = []) {
   const refusal = form.querySelector(".refusal");
-  refusal.textContent = text;
+  const list = create("ul");
+  list.append(...findings.map(findingRow));
+  refusal.replaceChildren(text, list);
   refusal.hidden = !text;
+  if (text) refusal.scrollIntoView({ block: "nearest" });
 }
 
 let toastTimer;
-function toast({ slug, done, warnings = [] }) {
+function toast({ slug, done, now, warnings = [] }) {
   const box = document.getElementById("toast");
-  const link = Object.assign(document.createElement("a"), { href: `/runs/${slug}`, textContent: slug });
-  box.replaceChildren(link, [`: ${done}`, ...warnings].join("\n"));
+  box.replaceChildren(create("a", { href: `/runs/${slug}`, textContent: slug }), [`: ${done}`, now, ...warnings].filter(Boolean).join("\n"));
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => box.replaceChildren(), warnings.length ? 30_000 : 6_000);
+  toastTimer = setTimeout(() => box.replaceChildren(), warnings.length ? 30_000 : 8_000);
 }
 
+// send reports whether the page is being left.
 async function send(form, button) {
+  const sending = { request: requestOf(form), button, objection: "" };
+  form.dispatchEvent(new CustomEvent("sending", { bubbles: true, detail: sending }));
   const needed = form.elements[button?.dataset.needs];
-  if (needed && !needed.value.trim()) {
-    refuse(form, "Say what must change.");
-    return needed.focus();
+  if (!sending.objection && needed && !needed.value.trim() && !sending.request.comments) {
+    sending.objection = "Say what must change.";
+    needed.focus();
   }
-  refuse(form, "");
-  const response = await fetch(button?.getAttribute("formaction") ?? form.getAttribute("action"), {
-    method: "POST",
-    headers: { Authorization: `Bearer ${localStorage.token}`, "Content-Type": "application/json" },
-    body: body(form),
-  });
+  refuse(form, sending.objection);
+  if (sending.objection) return false;
+
+  const response = await post(button?.getAttribute("formaction") ?? form.getAttribute("action"), sending.request);
   const answer = await response.json();
-  if (!response.ok) return refuse(form, [answer.error, ...(answer.findings ?? []).map((f) => `${f.location}: ${f.what}`)].join("\n"));
-  sessionStorage.removeItem(draftKey(form));
+  if (!response.ok) {
+    refuse(form, answer.error, answer.findings);
+    return false;
+  }
+  form.dispatchEvent(new CustomEvent("accepted", { bubbles: true, detail: sending }));
+  form.reset();
   if (form.dataset.then) {
     sessionStorage.outcome = JSON.stringify(answer);
-    return location.assign(form.dataset.then === "inbox" ? "/" : `/runs/${answer.slug}`);
+    location.assign(form.dataset.then === "inbox" ? "/" : `/runs/${answer.slug}`);
+    return true;
   }
-  form.reset();
   // The next key is a shortcut again, not the start of another note.
   if (form.contains(document.activeElement)) document.activeElement.blur();
-  form.closest("details")?.removeAttribute("open");
+  form.closest(".steer details")?.removeAttribute("open");
   toast(answer);
-  await refresh();
+  return false;
 }
 
 document.addEventListener("submit", async (event) => {
@@ -90,28 +90,26 @@ document.addEventListener("submit", async (event) => {
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
   try {
-    await send(form, event.submitter);
+    if (await send(form, event.submitter)) return;
   } catch (error) {
     refuse(form, `The gatehouse did not answer (${error.message}). What you wrote is kept.`);
-  } finally {
-    form.ariaBusy = null;
   }
+  form.ariaBusy = null;
+  refresh();
 });
 
-document.addEventListener("input", ({ target }) => target.form?.method === "post" && keepDraft(target.form));
+// A page that was left while it was sending can come back from the browser's cache.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
-document.addEventListener("click", ({ target }) => {
-  const form = target.closest("[data-accepts]")?.form;
-  if (!form) return;
-  seen.set(form.id, form.querySelector("[data-seen]").value);
-  keepDraft(form);
-  refuse(form, "");
-  settle();
-  form.querySelector("[data-main]").focus();
-});
-
-document.addEventListener("refreshed", settle);
-settle();
+// A fieldset with data-when="to=plan" counts only while that is chosen, and one with data-unless while it is not.
+function showWhatApplies() {
+  for (const part of all("[data-when], [data-unless]")) {
+    const [name, value] = (part.dataset.when ?? part.dataset.unless).split("=");
+    part.hidden = part.disabled = (part.form.elements[name]?.value === value) === ("unless" in part.dataset);
+  }
+}
+document.addEventListener("input", showWhatApplies);
+whenDrawn(showWhatApplies);
 
 if (sessionStorage.outcome) {
   toast(JSON.parse(sessionStorage.outcome));

@@ -1,51 +1,73 @@
 // The keyboard. An element names its own key with data-key. No single key
 // decides anything: it only goes to the button, and Enter presses that.
+import { commentHere } from "./comments.js";
+import { switchLayout, toggleViewed } from "./diff.js";
+import { all, takesText } from "./dom.js";
+import { refuse } from "./forms.js";
 
-const visible = (selector) => [...document.querySelectorAll(selector)].filter((element) => element.checkVisibility());
+const visible = (selector) => all(selector).filter((element) => element.checkVisibility());
 
-function step(selector, by) {
+function step(selector, by, block) {
   const stops = visible(selector);
-  const at = stops.findLastIndex((stop) => stop.contains(document.activeElement));
+  const at = stops.findLastIndex((stop) => (stop.closest(".patch") ?? stop).contains(document.activeElement));
   const to = stops[Math.min(Math.max(at + by, 0), stops.length - 1)];
   if (to && to.tabIndex < 0) to.tabIndex = -1;
   to?.focus({ preventScroll: true });
-  return to;
+  to?.scrollIntoView({ block });
+  return true;
 }
 
 function nextPart() {
-  const last = visible("[data-part]").at(-1);
-  if (last?.contains(document.activeElement)) document.activeElement.blur();
-  step("[data-part]", 1)?.scrollIntoView();
+  if (visible("[data-part]").at(-1)?.contains(document.activeElement)) document.activeElement.blur();
+  return step("[data-part]", 1, "start");
 }
 
-// arm marks the button that Ctrl+Enter will press.
+const deciding = (form) => all("button:not([type])", form);
+
+// arm marks the button that Ctrl+Enter will press from a field.
 function arm(form, button) {
-  for (const other of form.querySelectorAll("button")) other.toggleAttribute("data-armed", other === button);
+  for (const other of deciding(form)) other.toggleAttribute("data-armed", other === button);
 }
+
+// The focused button wins, then the armed one. With a choice of buttons and
+// neither, nothing is sent, however often the key is pressed.
+function sendForm(form) {
+  const buttons = deciding(form);
+  const only = buttons.length === 1 && buttons[0];
+  const button = buttons.find((b) => b === document.activeElement) ?? buttons.find((b) => b.hasAttribute("data-armed")) ?? only;
+  if (button) form.requestSubmit(button);
+  else refuse(form, `Choose ${buttons.map((b) => b.firstChild.textContent.trim()).join(" or ")}.`);
+}
+
+// Going to another button takes back the choice that a key made.
+document.addEventListener("focusin", ({ target }) => {
+  if (target.form && deciding(target.form).includes(target) && !target.hasAttribute("data-armed")) arm(target.form, null);
+});
 
 function press(element) {
   const form = element.form;
   if (element.matches("nav a, [data-opens]")) return element.click();
   if (element.type === "radio") {
     element.click();
-    return (form.querySelector("[data-main]:invalid") ?? element).focus();
+    return (form.querySelector("[data-main]:required:enabled") ?? element).focus();
   }
   if (element.type !== "submit") return element.focus();
   arm(form, element);
   (form.elements[element.dataset.needs] ?? element).focus();
 }
 
-// With a choice of buttons and none armed, it goes to the first instead of guessing.
-function sendForm(form) {
-  const buttons = [...form.querySelectorAll("button:not([type])")];
-  const button = buttons.find((b) => b.hasAttribute("data-armed")) ?? (buttons.length === 1 && buttons[0]);
-  if (button) form.requestSubmit(button);
-  else buttons[0]?.focus();
-}
+// Each reports whether it had anything to act on.
+const commands = {
+  j: () => step("[data-row]", 1, "nearest"),
+  k: () => step("[data-row]", -1, "nearest"),
+  e: nextPart,
+  c: commentHere,
+  v: toggleViewed,
+  s: switchLayout,
+};
 
 function act(key, target) {
-  if (key === "j" || key === "k") return step("[data-row]", key === "j" ? 1 : -1)?.scrollIntoView({ block: "nearest" }) ?? true;
-  if (key === "e") return nextPart() ?? true;
+  if (Object.hasOwn(commands, key)) return commands[key]();
   const bound = visible("[data-key]").filter((element) => element.dataset.key === key);
   const element = bound.find((e) => e.form && e.form === target.form) ?? bound[0];
   if (element) press(element);
@@ -54,8 +76,10 @@ function act(key, target) {
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  const typing = target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
-  if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.form) {
+  const typing = takesText(target) || target.matches("select");
+  // The browser would answer Enter on an input by pressing the first button, which is Approve.
+  const sends = key === "Enter" && !event.isComposing && (event.ctrlKey || event.metaKey || target.matches("input"));
+  if (sends && target.form?.method === "post") {
     event.preventDefault();
     sendForm(target.form);
   } else if (key === "Escape" && typing) {

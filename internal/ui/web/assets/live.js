@@ -1,4 +1,5 @@
 // Keeps the page as the record is, and announces each update with a "refreshed" event.
+import { redraw } from "./dom.js";
 import { morph } from "./morph.js";
 
 const page = document.getElementById("page");
@@ -19,9 +20,12 @@ export async function refresh() {
     while (again) {
       again = false;
       const next = await fetchPage(location.href);
+      // A form that is being sent must stay to show its answer, and it asks for an update then.
+      if (page.querySelector("form[aria-busy]")) return;
+      const focused = document.activeElement;
       morph(page, next.getElementById("page"));
       document.title = next.title;
-      document.dispatchEvent(new Event("refreshed"));
+      redraw(focused.isConnected ? null : focused);
     }
   } catch {
     offline.hidden = false;

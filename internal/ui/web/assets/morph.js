@@ -1,17 +1,21 @@
 // Makes a page like a newer one while keeping its elements, and with them the
 // focus, the scrolling, what is unfolded and what has been typed.
 //
-// An element with data-own is the script's and is left alone. So is one whose
-// data-content is unchanged.
+// An element with data-own is the script's and is left alone. One with
+// data-content is left alone while that is the same, and else replaced whole.
 
-const readersOwn = new Set(["open", "data-armed", "aria-busy", "tabindex"]);
+const readersOwn = new Set(["open", "data-armed", "data-follows-route", "aria-busy", "tabindex"]);
 
 export function morph(old, next) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.nodeValue !== next.nodeValue) old.nodeValue = next.nodeValue;
     return;
   }
-  if (old.hasAttribute("data-own") || (old.dataset.content && old.dataset.content === next.dataset.content)) return;
+  if (old.hasAttribute("data-own")) return;
+  if (old.dataset.content) {
+    if (old.dataset.content !== next.dataset.content) old.replaceWith(next);
+    return;
+  }
   for (const name of new Set([...old.getAttributeNames(), ...next.getAttributeNames()])) {
     const value = next.getAttribute(name);
     if (readersOwn.has(name) || value === old.getAttribute(name)) continue;
