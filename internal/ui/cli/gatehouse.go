@@ -63,7 +63,8 @@ func (g *gatehouse) with(store *record.Store, do func(serve companion) error) er
 	jobs := job.NewLocal(store.Repo)
 	defer jobs.Close()
 	options := g.options
-	options.Check = engine.New(store, jobs, engine.Options{}).CheckWhole
+	checker := engine.New(store, jobs, engine.Options{})
+	options.Check, options.CheckTree = checker.CheckWhole, checker.CheckTree
 	server, err := web.Listen(store, options)
 	if err != nil && !g.cmd.Flags().Changed("port") {
 		// Another repository's gatehouse may have the usual port.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
@@ -274,29 +273,4 @@ func revise(ctx context.Context, c call, r revision) (outcome, error) {
 	}
 	_, err := c.desk.Revise(ctx, decision.Revision{Slug: c.slug, To: to, Note: r.Note, Tasks: r.Tasks, Profile: profile})
 	return c.did("sent back to "+string(to), err)
-}
-
-func update(ctx context.Context, c call, _ struct{}) (outcome, error) {
-	u, err := c.desk.Update(ctx, c.slug, c.check)
-	done := outcome{Slug: c.slug, Done: "merged " + u.Base}
-	switch {
-	case u.Current:
-		done.Warnings = []string{"It already has all of " + u.Base + "."}
-	case len(u.Conflicts) > 0:
-		done.Done = "conflicts with " + u.Base
-		done.Warnings = []string{"A job will resolve " + strings.Join(u.Conflicts, ", ") + "."}
-	case u.Report != nil && !u.Report.Passed():
-		done.Warnings = []string{"It now fails its checks:\n" + u.Report.Text()}
-	}
-	return done, err
-}
-
-type landing struct {
-	Squash   bool `json:"squash"`
-	NoRecord bool `json:"no_record"`
-}
-
-func land(ctx context.Context, c call, r landing) (outcome, error) {
-	landed, err := c.desk.Land(ctx, decision.Landing{Slug: c.slug, Squash: r.Squash, NoRecord: r.NoRecord}, c.check)
-	return c.did(fmt.Sprintf("landed on %s as %.7s", landed.Base.Name, landed.Base.Commit), err)
 }

@@ -21,9 +21,9 @@ import (
 // call is one request to decide something.
 type call struct {
 	*visit
-	desk  *decision.Desk
-	check decision.Checker
-	slug  string
+	Checkers
+	desk *decision.Desk
+	slug string
 }
 
 // outcome is the answer to a decision that was accepted.
@@ -97,7 +97,7 @@ func (s *Server) decide(act action) http.HandlerFunc {
 				return outcome{}, orMissing(err)
 			}
 		}
-		done, err := act(ctx, call{v, desk, s.check, slug}, body)
+		done, err := act(ctx, call{v, s.checkers, desk, slug}, body)
 		if err != nil {
 			return outcome{}, err
 		}

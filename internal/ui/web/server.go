@@ -32,15 +32,20 @@ type Options struct {
 	Host string
 	// Port is the port to listen on. Zero takes a free one.
 	Port int
-	// Check runs a run's checks, for landing and updating it.
-	Check decision.Checker
+	Checkers
+}
+
+// Checkers run the checks that landing and updating a run need.
+type Checkers struct {
+	Check     decision.Checker
+	CheckTree decision.TreeChecker
 }
 
 // Server is the gatehouse of one repository.
 type Server struct {
 	store    *record.Store
 	viewer   *view.Viewer
-	check    decision.Checker
+	checkers Checkers
 	listener net.Listener
 	guard    *guard
 	hub      *hub
@@ -53,7 +58,7 @@ func Listen(store *record.Store, opts Options) (*Server, error) {
 		return nil, fault.Usagef("%w; choose another address with --host or --port", err)
 	}
 	return &Server{
-		store: store, viewer: view.New(store), check: opts.Check, listener: listener,
+		store: store, viewer: view.New(store), checkers: opts.Checkers, listener: listener,
 		guard: newGuard(opts.Host, listener.Addr().(*net.TCPAddr)), hub: newHub(store),
 	}, nil
 }

@@ -29,7 +29,7 @@ func tone(word any) string {
 		return "good"
 	case "declined", "failed", "fail", "malformed", "untrusted", "blocking", "host-fault", "timed-out", "cannot-start", "setup-failed", "lost":
 		return "bad"
-	case "stale", "altered", "escalation", "escalate", "escalated", "extension", "round-cap", "request-changes", "unproven", "excused", "major",
+	case "stale", "altered", "reverted", "escalation", "escalate", "escalated", "extension", "round-cap", "request-changes", "unproven", "excused", "major",
 		"bounced", "checks-failed", "conflict", "empty", "open", "decline", "revise":
 		return "warn"
 	case "gate", "waiting", "judged", "ready":

@@ -28,9 +28,10 @@ function requestOf(form) {
 // A finding's place is a button, which takes an editor on the page to that line.
 function findingRow({ location, what, why, class: rule }) {
   const row = create("li");
-  const place = create("button", { type: "button", className: "link", textContent: location });
-  place.dataset.line = location.match(/:(\d+)/)?.[1] ?? 1;
-  row.append(place, ` ${what} `, create("code", { textContent: `[${rule}]` }), create("small", { textContent: why }));
+  const line = location.match(/:(\d+)/)?.[1] ?? 1;
+  const place = create("button", { type: "button", className: "link", textContent: `Line ${line}`, title: location });
+  place.dataset.line = line;
+  row.append(place, `: ${what} `, create("code", { textContent: `[${rule}]` }), create("small", { textContent: why }));
   return row;
 }
 
@@ -97,6 +98,8 @@ document.addEventListener("submit", async (event) => {
   form.ariaBusy = null;
   refresh();
 });
+
+document.addEventListener("reset", ({ target }) => refuse(target, ""));
 
 // A page that was left while it was sending can come back from the browser's cache.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
