@@ -124,6 +124,9 @@ func (a agent) build() (changed string, err error) {
 		note := "notes/" + a.slug + ".md"
 		return note, write(note, fmt.Sprintf("# %s\n\nThe demo's agent is scripted, so this note of round %s stands in for the change.\n", a.title(), a.round))
 	}
+	if r := a.request(); r != nil {
+		return r.meet(a.artifact)
+	}
 	if a.task != "01-count" {
 		return "lib/range.sh", write("lib/range.sh", text("implementer/range.sh"))
 	}
@@ -152,6 +155,8 @@ func (a agent) review(ctx context.Context) error {
 			later = text("reviewer/stands.md")
 		} else if a.isFaulted() && a.round == "2" {
 			later += text("reviewer/resolved.md")
+		} else if r := a.request(); r != nil {
+			later += r.verdict()
 		}
 		return a.fill(string(earlier)+later, "{commit}", commit)
 	}
