@@ -53,7 +53,7 @@ func TestDetect(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%q: %v", files, err)
 		}
-		if got := m.Setup + "|" + m.Test; got != want || m.Runner != "" {
+		if got := m.Setup + "|" + m.Test; got != want || m.Runner != "" || m.Land.Record != manifest.RecordOnBranch {
 			t.Errorf("%q: got %q and runner %q, want %q and none", files, got, m.Runner, want)
 		}
 	}

@@ -86,6 +86,9 @@ func (d *Draft) Text() string {
 	}
 
 	fmt.Fprintf(&b, `
+# A landing is one commit of code; the runs' records go to the branch stile-records.
+land: {record: branch}
+
 # Ignored files that the tests need. Agents can read them.
 # copy: [.env]
 
