@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/stile/stile/internal/host/imports"
 	"github.com/stile/stile/internal/text/textfile"
 )
 
@@ -34,7 +35,8 @@ func (s stamp) appendTo(b []byte) []byte {
 	return order.AppendUint64(order.AppendUint64(order.AppendUint64(b, s.Inode), uint64(s.Size)), uint64(s.Time))
 }
 
-// savePrepared records every untracked file that is in the workspace now. The file
+// savePrepared records every untracked file that is in the workspace now, having pointed
+// links to the user's checkout at the workspace. The file
 // holds the digest, then each name and its stamp; digest and names end in NUL.
 func (w *Workspace) savePrepared() error {
 	tracked, private := w.layout(), map[string]bool{}
@@ -43,9 +45,15 @@ func (w *Workspace) savePrepared() error {
 	}
 	w.prepared.Files = map[string]stamp{}
 	record := append([]byte(w.prepared.Inputs), 0)
-	err := walk(w.Dir, "", func(name string, _ fs.DirEntry) (bool, error) {
+	redirect := imports.New(w.repo, w.Dir, w.Scratch)
+	err := walk(w.Dir, "", func(name string, entry fs.DirEntry) (bool, error) {
 		if _, ok := tracked[name]; ok || private[name] {
 			return ok, nil
+		}
+		if entry.Type() == fs.ModeSymlink {
+			if err := redirect.Relink(filepath.Join(w.Dir, name)); err != nil {
+				return false, err
+			}
 		}
 		s, err := stampOf(filepath.Join(w.Dir, name))
 		w.prepared.Files[name] = s
