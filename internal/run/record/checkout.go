@@ -92,7 +92,7 @@ func (s *Store) markOf(ctx context.Context, dir string) (string, error) {
 
 // RemoveCheckout removes the worktree that [Store.AddCheckout] made for a run,
 // and returns where it was, or "" if there is none. It keeps one that holds
-// changed or untracked files, and the one that Stile was started in.
+// changed, untracked or ignored files, and the one that Stile was started in.
 func (s *Store) RemoveCheckout(ctx context.Context, run Run) (dir string, removed bool, err error) {
 	if dir, err = s.Checkout(ctx, run.Branch); dir == "" {
 		return "", false, err
@@ -101,8 +101,10 @@ func (s *Store) RemoveCheckout(ctx context.Context, run Run) (dir string, remove
 	if _, unmarked := os.Stat(mark); err != nil || unmarked != nil {
 		return "", false, err
 	}
-	if filepath.Clean(dir) == s.Repo.Dir {
-		return dir, false, nil
+	// Git would remove ignored files without a word, and one may be the only copy of its data.
+	own, err := s.Repo.Run(ctx, "-C", dir, "status", "--porcelain", "--ignored", "--untracked-files=normal")
+	if err != nil || own != "" || filepath.Clean(dir) == s.Repo.Dir {
+		return dir, false, err
 	}
 	_, kept := s.Repo.Run(ctx, "worktree", "remove", dir)
 	return dir, kept == nil, nil
