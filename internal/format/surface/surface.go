@@ -35,6 +35,15 @@ func (s Surface) Covers(file string) bool {
 	})
 }
 
+// Names returns the entries as paths. Each may be a file's.
+func (s Surface) Names() []string {
+	names := make([]string, len(s))
+	for i, entry := range s {
+		names[i] = clean(entry)
+	}
+	return names
+}
+
 func covers(entry, file string) bool {
 	name := clean(entry)
 	if name == "." || file == name || strings.HasPrefix(file, name+"/") {

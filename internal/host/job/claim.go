@@ -35,7 +35,8 @@ const (
 	outcomeFile = "outcome.json" // the result but for the agent's files, once the work is over
 )
 
-var errRunning = errors.New("the job is running in another process")
+// ErrRunning is wrapped by what cannot be done to a job while it runs.
+var ErrRunning = errors.New("the job is running in another process")
 
 func claimDir(repo *git.Repo, id string) string {
 	return filepath.Join(claimsDir(repo), url.QueryEscape(id))
@@ -77,14 +78,14 @@ func (c *claim) await(ctx context.Context) (*claim, error) {
 	}
 }
 
-// idleClaim returns the claim of a job that nobody runs, else errRunning. It waits
+// idleClaim returns the claim of a job that nobody runs, else ErrRunning. It waits
 // a little, as [Running] holds a lock for an instant to test it.
 func idleClaim(ctx context.Context, repo *git.Repo, id string) (*claim, error) {
 	brief, cancel := context.WithTimeout(ctx, 250*time.Millisecond)
 	defer cancel()
 	c, err := awaitClaim(brief, repo, id)
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		err = errRunning
+		err = ErrRunning
 	}
 	return c, err
 }

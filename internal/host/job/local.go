@@ -63,7 +63,7 @@ func (l *Local) Recover(ctx context.Context) error {
 		if l.jobs.Find(id) != nil {
 			continue
 		}
-		if err := inspectIdle(ctx, l.repo, id); !errors.Is(err, errRunning) {
+		if err := inspectIdle(ctx, l.repo, id); !errors.Is(err, ErrRunning) {
 			errs = append(errs, err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/host/git"
@@ -29,6 +30,20 @@ func Forget(ctx context.Context, repo *git.Repo, id string) error {
 	return nil
 }
 
+// Slugs returns, sorted, the first parts of the ids of all jobs that have left a result or a log.
+func Slugs(ctx context.Context, repo *git.Repo) ([]string, error) {
+	refs, err := repo.Refs(ctx, RefPrefix)
+	slugs := idsIn(logsDir(repo), logSuffix)
+	for _, ref := range refs {
+		slugs = append(slugs, strings.TrimPrefix(ref.Name, RefPrefix))
+	}
+	for i, id := range slugs {
+		slugs[i], _, _ = strings.Cut(id, "/")
+	}
+	slices.Sort(slugs)
+	return slices.Compact(slugs), err
+}
+
 // Remove deletes the results and logs of a run's jobs, and the workspaces that they
 // were the last to use. A run with a running job is refused.
 func Remove(ctx context.Context, repo *git.Repo, slug string) error {
@@ -49,7 +64,7 @@ func Remove(ctx context.Context, repo *git.Repo, slug string) error {
 	}
 	for _, id := range idsIn(logsDir(repo), logSuffix) {
 		if ofRun(id) {
-			errs = append(errs, os.Remove(LogPath(repo, id)))
+			errs = append(errs, os.RemoveAll(LogPath(repo, id)))
 		}
 	}
 	return errors.Join(errs...)

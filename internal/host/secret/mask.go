@@ -62,7 +62,7 @@ func Masked(text string) (names []string) {
 }
 
 // MaskFields masks every string that a pointer leads to through exported
-// fields, slices and pointers, so that a field added later is covered too.
+// fields, slices, maps and pointers, so that a field added later is covered too.
 func (s *Set) MaskFields(pointer any) { s.maskValue(reflect.ValueOf(pointer)) }
 
 func (s *Set) maskValue(v reflect.Value) {
@@ -76,6 +76,15 @@ func (s *Set) maskValue(v reflect.Value) {
 	case reflect.Slice:
 		for i := range v.Len() {
 			s.maskValue(v.Index(i))
+		}
+	case reflect.Map:
+		for key, value := range v.Seq2() {
+			if v.CanSet() {
+				own := reflect.New(value.Type()).Elem()
+				own.Set(value)
+				s.maskValue(own)
+				v.SetMapIndex(key, own)
+			}
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -64,23 +65,45 @@ func (s *Store) AddCheckout(ctx context.Context, run Run, dir string) (string, e
 	if existing, err := s.Checkout(ctx, run.Branch); existing != "" || err != nil {
 		return existing, err
 	}
-	if dir == "" {
-		main := strings.TrimSuffix(strings.TrimSuffix(s.Repo.CommonDir, ".git"), string(filepath.Separator))
-		dir = main + "-" + run.Slug
-	}
-	dir, err := filepath.Abs(dir)
+	dir, err := s.checkoutPath(ctx, run, dir)
 	if err != nil {
 		return "", err
 	}
 	// Force lets git forget a worktree of the branch whose folder was deleted.
-	if _, err := s.Repo.Run(ctx, "worktree", "add", "--quiet", "--force", dir, run.Branch); err != nil {
-		return "", fault.Refusedf("%w", err)
+	_, failure := s.Repo.Run(ctx, "worktree", "add", "--quiet", "--force", dir, run.Branch)
+	// Git keeps a worktree after one failure only: that of its last step, the hook.
+	if made, err := s.Checkout(ctx, run.Branch); made == "" {
+		return "", fault.Refusedf("%w", cmp.Or(failure, err))
 	}
 	mark, err := s.markOf(ctx, dir)
-	if err != nil {
-		return "", err
+	if err == nil {
+		err = os.WriteFile(mark, nil, 0o666)
 	}
-	return dir, os.WriteFile(mark, nil, 0o666)
+	if err == nil && failure != nil {
+		err = fault.Refusedf("the worktree %s is made, but your post-checkout hook failed in it (%w)", dir, failure)
+	}
+	return dir, err
+}
+
+// checkoutPath returns dir in full, or for "" a folder beside the main worktree.
+// Beside a submodule is inside its parent, so there it is beside the outermost one.
+func (s *Store) checkoutPath(ctx context.Context, run Run, dir string) (string, error) {
+	if dir != "" {
+		return filepath.Abs(dir)
+	}
+	main, gitDir := filepath.Split(s.Repo.CommonDir)
+	if gitDir != ".git" { // a bare repository, a submodule, or a git directory that is kept apart
+		main = strings.TrimSuffix(s.Repo.Dir, ".git")
+	}
+	main = filepath.Clean(main)
+	name := filepath.Base(main) + "-" + run.Slug
+	for {
+		parent, _ := s.Repo.Run(ctx, "-C", main, "rev-parse", "--show-superproject-working-tree") // a bare one has none
+		if parent == "" {
+			return filepath.Join(filepath.Dir(main), name), nil
+		}
+		main = parent
+	}
 }
 
 // markOf names the file, in a worktree's own git directory, which says that

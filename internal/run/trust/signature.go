@@ -26,16 +26,23 @@ func signatureEnd(signature string) []byte { return []byte(`,"signature":"` + si
 
 // signLine turns an encoded decision into a signed line.
 func (s *Signer) signLine(slug string, unsigned []byte) ([]byte, error) {
+	sig, err := s.sign(message(slug, unsigned))
+	if err != nil {
+		return nil, fmt.Errorf("sign with key %s: %w", ssh.FingerprintSHA256(s.public), err)
+	}
+	return slices.Concat(unsigned[:len(unsigned)-1], signatureEnd(base64.StdEncoding.EncodeToString(sig.Marshal()))), nil
+}
+
+func (s *Signer) sign(message []byte) (*sshsig.Signature, error) {
+	if s.program != nil {
+		return s.program.sign(s.public, message)
+	}
 	signer, release, err := s.open()
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	sig, err := sshsig.Sign(bytes.NewReader(message(slug, unsigned)), signer, sshsig.HashSHA512, namespace)
-	if err != nil {
-		return nil, fmt.Errorf("sign with key %s: %w", ssh.FingerprintSHA256(s.public), err)
-	}
-	return slices.Concat(unsigned[:len(unsigned)-1], signatureEnd(base64.StdEncoding.EncodeToString(sig.Marshal()))), nil
+	return sshsig.Sign(bytes.NewReader(message), signer, sshsig.HashSHA512, namespace)
 }
 
 // verify reports whether d.Key signed the line from which d was decoded.

@@ -24,6 +24,7 @@ const agentTimeout = 2 * time.Minute
 type Signer struct {
 	public  ssh.PublicKey
 	private ssh.Signer // nil when the key is in ssh-agent
+	program *program   // if set, it signs in place of both
 }
 
 // Key returns the public key as the manifest's approvers list it, or "" for a
