@@ -40,7 +40,7 @@ func (e *Engine) compose(ctx context.Context, s *snapshot.Snapshot, la *launch) 
 	in.Run, in.RunDir, in.Profile, in.Task, in.Round = s.Run.Slug, s.Run.Dir, s.State.Profile, la.Task, la.Round
 	in.Inputs, in.Scope = inputs(s, la), scopeText(s, la.Role, la.Task)
 	in.Amend, in.Continue, in.Merge = la.Task == "" && s.Has(la.Artifact), la.After != "", la.Conflicts
-	in.Findings = e.findingsFor(s, la)
+	in.Findings = la.Findings
 	for _, note := range la.Notes {
 		in.Notes = append(in.Notes, brief.Note(note))
 	}
@@ -61,13 +61,14 @@ func (e *Engine) compose(ctx context.Context, s *snapshot.Snapshot, la *launch) 
 	return brief.Build(in), nil
 }
 
-// findingsFor returns what a job is to mend. A bounced review is not on the
-// branch, so its faults are in its job's note.
+// findingsFor returns what a job is to mend. A bounced review, or work that holds
+// a secret, is not on the branch, so its faults are in its job's note.
 func (e *Engine) findingsFor(s *snapshot.Snapshot, la *launch) []agc.Finding {
-	if la.Role != state.Reviewer || la.After == "" {
+	if la.After == "" {
 		return la.Findings
 	}
-	return slices.DeleteFunc(e.loader.Load().Note(s, la.After).Findings, func(f agc.Finding) bool { return !f.Blocks() })
+	noted := slices.DeleteFunc(e.loader.Load().Note(s, la.After).Findings, func(f agc.Finding) bool { return !f.Blocks() })
+	return slices.Concat(la.Findings, noted)
 }
 
 // addContract adds the contract that the job is held to, and how the work stands against it.
