@@ -9,6 +9,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/host/proc"
 	"github.com/stile/stile/internal/host/runner"
 	"github.com/stile/stile/internal/text/yamldoc"
 )
@@ -44,7 +45,7 @@ func (l *loader) keys() fields {
 		"check_timeout":    into(&m.CheckTimeout, duration),
 		"backoff":          into(&m.Backoff, backoff),
 		"approvers":        into(&m.Approvers, listOf(approver)),
-		"sandbox":          into(&m.Sandbox, sandbox),
+		"sandbox":          into(&m.Sandbox, oneOf("unknown sandbox", proc.Auto, proc.None, proc.Bubblewrap)),
 		"register":         l.register,
 		"routing":          l.routing,
 		"readability":      into(&m.Readability, oneOf("unknown level", readabilityDefault, readabilityStrict)),
@@ -157,13 +158,6 @@ func publicKey(v value) string {
 		v.failf("want an SSH public key: the one line of a .pub file, such as ssh-ed25519 AAAA…")
 	}
 	return s
-}
-
-func sandbox(v value) string {
-	if kind := oneOf("unknown sandbox", "none", "bubblewrap")(v); kind != "none" {
-		return kind
-	}
-	return ""
 }
 
 func backoff(v value) time.Duration {

@@ -137,7 +137,7 @@ func TestRefusals(t *testing.T) {
 		`copy: ['C:\secrets']`:                         `want a relative path`,
 		"runs_dir: .git/runs":                          `want a relative path`,
 		"branch_prefix: 'a b/'":                        `want the start of a branch name`,
-		"sandbox: bwrap":                               `unknown sandbox "bwrap" (known: none, bubblewrap)`,
+		"sandbox: bwrap":                               `unknown sandbox "bwrap" (known: auto, none, bubblewrap)`,
 		"approvers: [{name: N}]":                       `approvers[0]: missing key "key"`,
 		"approvers: [{name: N, key: x}]":               `approvers[0].key: want an SSH public key`,
 		"approvers: [{gates: []}]":                     `name at least one gate`,

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/host/proc"
 )
 
 // The files that [Load] reads, relative to the top of the repository.
@@ -53,7 +54,7 @@ type Manifest struct {
 	// Approvers and Sandbox are to be trusted only in a manifest that was read
 	// from the default branch. They never come from [LocalFile].
 	Approvers []Approver
-	// Sandbox is "bubblewrap", or empty for none.
+	// Sandbox is a kind of [proc.Sandbox].
 	Sandbox string
 
 	Register    Policy
@@ -159,6 +160,7 @@ func Default() *Manifest {
 		Timeout:      30 * time.Minute,
 		CheckTimeout: 10 * time.Minute,
 		Backoff:      7 * time.Second,
+		Sandbox:      proc.Auto,
 		Register:     defaultPolicy(),
 		Routing:      defaultRouting(),
 		Readability:  readabilityDefault,

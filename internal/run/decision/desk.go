@@ -34,6 +34,9 @@ type Desk struct {
 // Open returns the desk of the person that git knows. Where runs are shared it
 // fetches first, so that nothing is decided on an old record.
 func Open(ctx context.Context, store *record.Store) (*Desk, error) {
+	if err := RefuseJob(ctx, store); err != nil {
+		return nil, err
+	}
 	person, err := store.Repo.Identity(ctx)
 	if err != nil {
 		return nil, err
@@ -50,11 +53,7 @@ func Open(ctx context.Context, store *record.Store) (*Desk, error) {
 		}
 	}
 	d := &Desk{Person: person, store: store, loader: snapshot.NewLoader(store)}
-	key, err := store.Repo.Config(ctx, "user.signingkey")
-	if err != nil {
-		return nil, err
-	}
-	if d.signer, err = trust.LoadSigner(key); err != nil {
+	if d.signer, err = trust.OpenSigner(ctx, store.Repo); err != nil {
 		return nil, err
 	}
 	sign, _ := store.Repo.Run(ctx, "config", "--type=bool", "--get", "commit.gpgsign")
@@ -159,6 +158,9 @@ func (w *draft) prepare(ctx context.Context) (record.Run, error) {
 		if err := w.permitted(w.line.Gate); err != nil {
 			return record.Run{}, err
 		}
+	}
+	if err := w.mask(); err != nil {
+		return record.Run{}, err
 	}
 	log, err := trust.Append(w.s.RawLog, w.s.Run.Slug, w.line, w.signer)
 	if err != nil {

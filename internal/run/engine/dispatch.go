@@ -73,7 +73,7 @@ func (l *loop) work(ctx, writing context.Context, s *snapshot.Snapshot, step nex
 // manifest says, it is the runner that a person last chose for this run.
 func (e *Engine) Route(s *snapshot.Snapshot, role state.Role) (manifest.Route, error) {
 	m := e.store().Manifest
-	route, err := m.Route(role, e.opts.Runner)
+	route, err := m.Route(role, e.runnerFor(s.Run.Slug))
 	if !errors.Is(err, manifest.ErrNoRunner) {
 		return route, err
 	}
@@ -178,6 +178,7 @@ func putStored(change *record.Change, s *snapshot.Snapshot, file acceptance.Stor
 func (l *loop) spec(ctx context.Context, s *snapshot.Snapshot, run record.Run, st *state.State, la *launch) (job.Spec, error) {
 	spec := l.agentSpec(run, la.entry, la.route, la.brief.Text, run.Path(la.Artifact))
 	la.turn.addTo(&spec)
+	spec.Named = namedFiles(s.Units[la.Task])
 	// Before G1 nobody has approved the command.
 	if s.Gate(state.G1).Status == snapshot.Approved {
 		spec.Setup = s.Sealed.Setup

@@ -43,6 +43,7 @@ type Engine struct {
 	opts   Options
 	id     string
 	loader atomic.Pointer[snapshot.Loader]
+	handed sync.Map // the runner, by slug, of each run that another command has handed over
 
 	// sweep is set in the engine that [Engine.Sweep] makes for one sweep.
 	sweep *Sweep

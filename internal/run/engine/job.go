@@ -13,7 +13,6 @@ import (
 	"github.com/stile/stile/internal/host/job"
 	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/host/proc"
-	"github.com/stile/stile/internal/host/secret"
 	"github.com/stile/stile/internal/run/record"
 )
 
@@ -29,11 +28,7 @@ func (e *Engine) newEntry(slug string, n int, role state.Role, route manifest.Ro
 // newSpec describes a job on a commit, with the manifest's limits.
 func (e *Engine) newSpec(id, commit string) job.Spec {
 	store := e.store()
-	m := store.Manifest
-	return job.Spec{
-		ID: id, Commit: commit, Base: commit, Copy: m.Copy, RunsDir: store.Layout.RunsDir, Sandbox: m.Sandbox,
-		Timeout: m.Timeout, CheckTimeout: m.CheckTimeout, Backoff: m.Backoff, Withheld: secret.Variables(m),
-	}
+	return job.NewSpec(store.Manifest, store.Layout.RunsDir, id, commit)
 }
 
 // agentSpec describes an agent's job. Artifact is the path of the file that it owes.
@@ -50,9 +45,9 @@ func (e *Engine) agentSpec(run record.Run, entry state.Entry, route manifest.Rou
 	return spec
 }
 
-// preflight refuses to run anything without the sandbox that was asked for.
+// preflight refuses to run anything without a shell, or without the sandbox that was asked for.
 func (e *Engine) preflight(ctx context.Context) error {
-	return proc.CheckSandbox(ctx, e.store().Manifest.Sandbox)
+	return errors.Join(proc.CheckShell(), proc.CheckSandbox(ctx, e.store().Manifest.Sandbox))
 }
 
 // wait returns a job's result. If the job died with an engine, lost is set and

@@ -20,17 +20,18 @@ type loop struct {
 	resident bool
 	named    bool // the person named the runs
 
-	due      []string
-	starved  []string // runs that wait for a slot, oldest first
-	active   map[string]bool
-	finished chan finish
-	changes  <-chan struct{} // some branch may have moved
-	outcomes map[string]Outcome
-	seen     map[string]string // the commit at which each run was last visited
-	halts    map[string]*halt  // by runner
-	learnt   map[state.Role]float64
-	today    DayMeter
-	offline  error
+	due       []string
+	starved   []string // runs that wait for a slot, oldest first
+	active    map[string]bool
+	finished  chan finish
+	changes   <-chan struct{} // some branch may have moved
+	outcomes  map[string]Outcome
+	seen      map[string]string // the commit at which each run was last visited
+	stalledAt map[string]string // the commit at which each run last failed
+	halts     map[string]*halt  // by runner
+	learnt    map[state.Role]float64
+	today     DayMeter
+	offline   error
 }
 
 // finish reports that a job has been recorded, or a check stored.
@@ -61,9 +62,12 @@ func (e *Engine) Run(ctx context.Context, slugs []string) ([]Outcome, error) {
 		return nil, err
 	}
 	l.drive(ctx)
+	l.tidy(ctx)
 	outcomes := make([]Outcome, 0, len(l.outcomes))
 	for _, slug := range slices.Sorted(maps.Keys(l.outcomes)) {
-		outcomes = append(outcomes, l.outcomes[slug])
+		if _, handed := l.handed.Load(slug); !handed || slices.Contains(slugs, slug) {
+			outcomes = append(outcomes, l.outcomes[slug])
+		}
 	}
 	return outcomes, nil
 }
@@ -80,6 +84,7 @@ func (e *Engine) Serve(ctx context.Context, ready func()) error {
 	if err := l.scan(ctx); err != nil {
 		return err
 	}
+	l.tidy(ctx)
 	ready()
 	l.drive(ctx)
 	return nil
@@ -88,7 +93,7 @@ func (e *Engine) Serve(ctx context.Context, ready func()) error {
 func (e *Engine) newLoop() *loop {
 	return &loop{
 		Engine: e, active: map[string]bool{}, finished: make(chan finish), outcomes: map[string]Outcome{},
-		seen: map[string]string{}, halts: map[string]*halt{}, learnt: map[state.Role]float64{},
+		seen: map[string]string{}, stalledAt: map[string]string{}, halts: map[string]*halt{}, learnt: map[state.Role]float64{},
 	}
 }
 
@@ -132,7 +137,9 @@ func (l *loop) drive(ctx context.Context) {
 		defer ticker.Stop()
 		heartbeat = ticker.C
 	}
+	handovers := time.Tick(handoverPulse)
 	for {
+		l.takeHandovers()
 		for slug, ok := l.pop(); ok; slug, ok = l.pop() {
 			l.visit(ctx, writing, slug)
 		}
@@ -154,6 +161,8 @@ func (l *loop) drive(ctx context.Context) {
 			l.refsMoved(ctx)
 		case <-heartbeat:
 			l.rescan(ctx, true)
+			l.tidy(ctx)
+		case <-handovers:
 		}
 	}
 }
@@ -230,6 +239,7 @@ func (l *loop) fail(slug string, err error) {
 	if l.resident && (outcome.Err == nil || outcome.Err.Error() != err.Error()) {
 		l.observe(Event{Kind: Stalled, Slug: slug, Text: err.Error()})
 	}
+	l.noteStall(slug, err)
 	outcome.Slug, outcome.Err = slug, err
 	l.outcomes[slug] = outcome
 	l.seen[slug] = failed

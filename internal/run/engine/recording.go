@@ -126,6 +126,9 @@ func (l *recording) assess(ctx context.Context) (err error) {
 		l.note.LeftOut = l.conflicts
 		return l.stop(state.OutcomeConflict, "changed on the run while the job worked: "+strings.Join(l.conflicts, ", "))
 	}
+	if line := l.leaked(); line != "" {
+		return l.stop(state.OutcomeFailed, line)
+	}
 	switch l.entry.Role {
 	case state.Implementer:
 		return l.assessBuild(ctx)

@@ -39,6 +39,7 @@ func (l *loop) step(ctx, writing context.Context, slug string) (again bool, err 
 		return false, err
 	}
 	l.seen[slug] = run.Commit
+	l.clearStall(run)
 	s, err := loader.Skim(writing, run)
 	if err != nil {
 		return false, err
@@ -93,7 +94,7 @@ func (l *loop) mine(s *snapshot.Snapshot, step next.Step) (bool, error) {
 	case !l.named:
 		return false, nil
 	case l.store().Manifest.Push && step.Action != next.Rest:
-		return false, fault.Refusedf("%s belongs to %s; add --all to run it and pay for its jobs", s.Run.Slug, owner)
+		return false, fault.Refusedf("%s belongs to %s; %w", s.Run.Slug, owner, errForeign)
 	}
 	return true, nil
 }

@@ -24,6 +24,9 @@ func Derive(s *snapshot.Snapshot, policy Policy) Step {
 	if s.Problem == "" && s.Landed() && step.Action != Rest {
 		step = rest(item(KindPaused, "the run's record is already on the default branch, so no more work is paid for", closeAsDelivered))
 	}
+	if cause := policy.Stalls[s.Run.Slug]; cause != "" && step.Action != Rest {
+		step = rest(item(KindStalled, "Stile cannot go on: "+cause, drive))
+	}
 	for i := range step.Items {
 		it := &step.Items[i]
 		if drift := s.Drift(); drift != "" && i == 0 {

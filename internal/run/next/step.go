@@ -118,6 +118,7 @@ const (
 	KindEscalation Kind = "escalation"
 	KindExtension  Kind = "extension"
 	KindRoundCap   Kind = "round-cap"
+	KindStalled    Kind = "stalled"
 	KindHostFault  Kind = "host-fault"
 	KindPaused     Kind = "paused"
 	KindReady      Kind = "ready" // done, and not yet landed
@@ -162,6 +163,8 @@ type Policy struct {
 	// Retry reports whether a job that the host stopped may be tried again now.
 	// Nil means never.
 	Retry func(state.Entry) bool
+	// Stalls has, by slug, the errors that this machine's engine could not get past.
+	Stalls map[string]string
 	// Learnt is each role's usual cost in other runs.
 	Learnt map[state.Role]float64
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stile/stile/internal/format/report"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/manifest"
+	"github.com/stile/stile/internal/run/decision"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/tool/setup"
 )
@@ -50,6 +51,9 @@ approver signed it.`,
 				return err
 			}
 			defer store.Close()
+			if err := decision.RefuseJob(cmd.Context(), store); err != nil {
+				return err
+			}
 			approver, added, err := setup.AddApprover(cmd.Context(), store, req)
 			if err != nil {
 				return err

@@ -16,6 +16,7 @@ import (
 	"github.com/stile/stile/internal/host/job"
 	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/host/runner"
+	"github.com/stile/stile/internal/run/decision"
 	"github.com/stile/stile/internal/run/engine"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
@@ -33,6 +34,9 @@ type driver struct {
 	// attend gets an item decided, and reports whether it was. If nil, the
 	// person at the terminal is asked, where there is one.
 	attend func(context.Context, *record.Store, *snapshot.Snapshot, view.Item) (bool, error)
+	// handsOver gives the one run to an engine that is running already, in place of refusing.
+	handsOver bool
+	reported  []state.Entry // the ledger of that run, as far as it has been followed
 	// moved holds the runs that have moved since the command began.
 	moved map[string]bool
 }
@@ -51,7 +55,7 @@ func (d *driver) drive(ctx context.Context, store *record.Store, slugs []string)
 		}
 	}
 	for d.moved = map[string]bool{}; ; {
-		outcomes, stopped, err := d.runEngine(ctx, store, slugs)
+		outcomes, stopped, err := d.runOrFollow(ctx, store, slugs)
 		if err != nil {
 			return err
 		}
@@ -94,6 +98,9 @@ func (d *driver) runEngine(ctx context.Context, store *record.Store, slugs []str
 // withEngine makes an engine that reports on standard error and obeys signals:
 // the first lets running jobs finish, and the second ends them.
 func (d *driver) withEngine(ctx context.Context, store *record.Store, jobs job.Service, many bool, do func(context.Context, *engine.Engine) error) error {
+	if err := decision.RefuseJob(ctx, store); err != nil {
+		return err
+	}
 	progress := terminal.NewProgress(printer(d.Err), many)
 	if isTerminal(d.Err) && os.Getenv("TERM") != "dumb" {
 		defer progress.Animate(func() []job.Live { return job.Running(store.Repo) })()

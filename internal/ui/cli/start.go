@@ -7,6 +7,7 @@ import (
 
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/decision"
+	"github.com/stile/stile/internal/run/engine"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
 )
@@ -15,11 +16,12 @@ func (a *app) startCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "start [INTENT]",
 		Short: "Stage a run, arm it and run it",
-		Long:  `Start is "new", "arm" and "run" in one.`,
+		Long: `Start is "new", "arm" and "run" in one. If an engine is running already, it
+hands the run to that engine and follows it.`,
 		Example: `  stile start "fix the off-by-one in Paginate" --runner claude
   stile start "add CSV export" --profile standard`,
 	}
-	flags, d := addDraftFlags(cmd), &driver{app: a}
+	flags, d := addDraftFlags(cmd), &driver{app: a, handsOver: true}
 	d.addFlags(cmd)
 	cmd.RunE = withStore(func(ctx context.Context, store *record.Store, args []string) error {
 		desk, err := decision.Open(ctx, store)
@@ -33,6 +35,12 @@ func (a *app) startCommand() *cobra.Command {
 			}
 		}
 		staged, err := a.stage(ctx, desk, flags, args)
+		if err == nil && engine.Alive(store.Repo) {
+			// A resident engine begins as soon as the run is armed, and must know the runner by then.
+			var withdraw func()
+			withdraw, err = engine.HandOver(store.Repo, staged.Run.Slug, d.options.Runner)
+			defer withdraw()
+		}
 		if err == nil && staged.State.Staged() {
 			_, err = desk.Arm(ctx, staged.Run.Slug, d.options.Runner)
 		}

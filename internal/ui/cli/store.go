@@ -15,6 +15,7 @@ import (
 	"github.com/stile/stile/internal/format/report"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/decision"
+	"github.com/stile/stile/internal/run/engine"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/view"
@@ -77,6 +78,7 @@ func (a *app) deciding(do func(ctx context.Context, desk *decision.Desk, args []
 		}
 		printer(a.Out).Say("%s: %s", s.Run.Slug, done)
 		a.printNext(ctx, store, s)
+		_ = engine.Tidy(ctx, store) // the decision stands, and the next engine tries again
 		return nil
 	})
 }
