@@ -80,7 +80,8 @@ func wrap(line string, n int) []string {
 	}
 	used, fresh := len(lines[0]), true
 	for word := range strings.SplitSeq(text, " ") {
-		if !fresh && used+1+ansi.StringWidth(word) > n {
+		if !fresh && word != "" && used+1+ansi.StringWidth(word) > n {
+			lines[len(lines)-1] = strings.TrimRight(lines[len(lines)-1], " ")
 			lines, used = append(lines, indent), len(indent)
 		} else if !fresh {
 			word = " " + word
