@@ -98,6 +98,11 @@ func (v *Viewer) fill(ctx context.Context, r *row, s *snapshot.Snapshot, bases *
 		r.Run.Parent, _ = v.store.Parent(ctx, r.Base)
 		waitsOnBase = waitsOnBase || s.Run.Kept != "" || s.State.Phase == state.PhaseDone || v.store.Layout.SlugOf(r.Base.Ref) != ""
 	}
+	if v.store.Layout.SlugOf(r.Base.Ref) != "" && r.Run.Parent == "" {
+		if onward, err := v.store.BaseBranch(ctx, r.Base); err == nil {
+			r.Run.Base = onward.Name
+		}
+	}
 	// A stacked run waits for its parent, and a reverted one for someone to take it up again.
 	if r.Run.Parent != "" || s.Revert != nil && !takenUp(s) {
 		r.Items = slices.DeleteFunc(r.Items, func(item Item) bool { return item.Kind == next.KindReady })

@@ -171,8 +171,8 @@ func unsettled(r brief.Return) string {
 	if len(strings.Fields(r.Verdict)) > 1 {
 		said = append(said, r.Verdict)
 	}
-	if !saysNothing(r.Open) {
-		said = append(said, r.Open)
+	if open := r.LeftOpen(); open != "" {
+		said = append(said, open)
 	}
 	return strings.Join(said, "\n")
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/stile/stile/internal/format/report"
-	"github.com/stile/stile/internal/run/view"
 )
 
 // Printer writes to one stream.
@@ -147,6 +146,3 @@ func (p Printer) Patch(patch string) {
 		p.line(cell{strings.TrimRight(line, "\r\n"), s})
 	}
 }
-
-// Money is [view.Money].
-func Money(usd float64, estimated bool) string { return view.Money(usd, estimated) }
