@@ -16,7 +16,7 @@ import (
 func environment(c Command, ownTag string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return withheld(name) || slices.Contains(c.Sandbox.Withheld, name)
+		return withheld(name) || c.Sandbox.forgeToken(name) || slices.Contains(c.Sandbox.Withheld, name)
 	})
 	if dir, err := filepath.Abs(c.Dir); err == nil {
 		env = append(env, "PWD="+dir)

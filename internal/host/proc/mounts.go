@@ -31,7 +31,7 @@ func (s Sandbox) mounts(dir string) []string {
 	for _, m := range list {
 		args = append(args, m.option, m.from, m.to)
 	}
-	for _, path := range existing(slices.Concat(s.Hidden, keyStores())) {
+	for _, path := range existing(slices.Concat(s.Hidden, keyStores(), s.forgeLogins())) {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			args = append(args, "--tmpfs", path)
 		} else {

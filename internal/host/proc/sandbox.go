@@ -29,6 +29,9 @@ type Sandbox struct {
 	Hidden   []string // besides ~/.ssh, ~/.gnupg and the sockets of their agents
 	// Withheld names more variables that the command does not inherit, whatever the Kind.
 	Withheld []string
+	// GitHubLogin lets through the user's GitHub token, for an agent program that
+	// logs in with it. No other command gets the token of any forge.
+	GitHubLogin bool
 }
 
 // Confines reports whether a sandbox is to be used where one works.
