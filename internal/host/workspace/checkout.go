@@ -179,5 +179,9 @@ func (c *checkout) git(ctx context.Context, index string, paths []string, args .
 		cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00") + "\x00")
 	}
 	out, err := git.Exec(ctx, cmd)
+	// A filter that fails is quoted, and its owner must be able to recognise it.
+	if failed, ok := errors.AsType[*git.Error](err); ok {
+		failed.Stderr = strings.ReplaceAll(failed.Stderr, c.source.filterPrefix(), "")
+	}
 	return string(out), err
 }

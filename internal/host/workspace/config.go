@@ -39,10 +39,7 @@ func (s *source) privateConfig() []setting {
 // scratchConfig is for the git directory through which Stile writes and takes files.
 func (s *source) scratchConfig(noHooks string) []setting {
 	list := append(s.sharedConfig(), setting{"core.hooksPath", noHooks})
-	// The user's filters run in the real repository. There they find their keys
-	// and stores (git-crypt, LFS), and no script that a job has rewritten.
-	enter := "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_OBJECT_DIRECTORY; cd '" +
-		strings.ReplaceAll(s.dir, "'", `'\''`) + "' || exit; "
+	enter := s.filterPrefix()
 	for _, setting := range s.config {
 		section, _, name := splitKey(setting.key)
 		switch {
@@ -56,6 +53,12 @@ func (s *source) scratchConfig(noHooks string) []setting {
 		list = append(list, setting)
 	}
 	return list
+}
+
+// filterPrefix has one of the user's filters run in the real repository. There it finds
+// its keys and stores (git-crypt, LFS), and no script that a job has rewritten.
+func (s *source) filterPrefix() string {
+	return "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_OBJECT_DIRECTORY; cd '" + strings.ReplaceAll(s.dir, "'", `'\''`) + "' || exit; "
 }
 
 func formatConfig(list []setting) string {
