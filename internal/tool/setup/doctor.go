@@ -8,6 +8,7 @@ import (
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/host/proc"
+	"github.com/stile/stile/internal/run/decision"
 	"github.com/stile/stile/internal/run/record"
 )
 
@@ -75,7 +76,7 @@ func Diagnose(ctx context.Context, dir string, runTests bool) []Diagnosis {
 		d.fail("manifest", err.Error(), "")
 		return d.found
 	}
-	d.repository()
+	d.repository(ctx)
 	d.manifest()
 	if err := proc.CheckShell(); err != nil {
 		d.fail("shell", err.Error(), "")
@@ -107,9 +108,11 @@ func (d *doctor) git(ctx context.Context) bool {
 	return true
 }
 
-func (d *doctor) repository() {
+func (d *doctor) repository(ctx context.Context) {
 	if branch := d.store.Default; branch.Commit == "" {
 		d.fail("repository", "it has no commit to start a run from", "make a first commit")
+	} else if err := decision.CheckBranch(ctx, d.store, "any"); err != nil {
+		d.fail("repository", err.Error(), "")
 	} else {
 		d.ok("repository", "the default branch is "+branch.Name)
 	}

@@ -13,11 +13,7 @@ const setSigningKey = "run: git config user.signingkey ~/.ssh/id_ed25519.pub"
 // ownKey returns the public half of the key that signs the user's decisions, or
 // "" if there is none.
 func ownKey(ctx context.Context, repo *git.Repo) (string, error) {
-	setting, err := repo.Config(ctx, "user.signingkey")
-	if err != nil {
-		return "", err
-	}
-	signer, err := trust.LoadSigner(setting)
+	signer, err := trust.OpenSigner(ctx, repo)
 	if err != nil {
 		return "", err
 	}

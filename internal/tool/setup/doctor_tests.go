@@ -11,6 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/stile/stile/internal/format/evidence"
+	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/job"
 	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/host/proc"
@@ -124,8 +125,9 @@ func (d *doctor) tryTests(ctx context.Context) {
 	counts, failures := ran.Tests.Counts(), ran.Tests.Failures()
 	seen := fmt.Sprintf("%d passed, %d failed, %d skipped on %.12s, read from %s", counts.Passed, counts.Failed, counts.Skipped, commit, words.List(ran.Tests.Tools))
 	output := "\n" + strings.TrimSpace(evidence.Bounds{Lines: 20, Tokens: 600}.Excerpt(ran.Output))
+	nothingLoads := counts.Passed == 0 && !slices.ContainsFunc(failures, func(t testrun.Test) bool { return t.Outcome == testrun.Failed })
 	switch {
-	case !ran.Passed() && (len(failures) == 0 || ran.TimedOut || ran.LeftChildren):
+	case !ran.Passed() && (len(failures) == 0 || nothingLoads || ran.TimedOut || ran.LeftChildren):
 		d.fail(subject, strings.TrimSpace(ran.ID+" "+ran.Describe(m.CheckTimeout)+output), likelyMend(ran))
 	case len(failures) > 0:
 		for _, t := range failures[:min(len(failures), 10)] {
