@@ -36,11 +36,11 @@ func readCargo(lines []*line) (Report, bool) {
 	}
 	for i, l := range lines {
 		if m := cargoTarget().FindStringSubmatch(l.text); m != nil {
-			suite = m[1] + m[2] + m[3]
+			suite, found = m[1]+m[2]+m[3], true
 		} else if cargoStart().MatchString(l.text) {
 			report.EndedEarly = report.EndedEarly || running
 			tests.end(&report, Counts{})
-			found, running = true, true
+			running = true
 		} else if m := cargoBroken().FindStringSubmatch(l.text); m != nil {
 			broken.put(Test{Suite: m[1], Outcome: Broken, Output: firstError(lines[:i])})
 			found = true
@@ -50,7 +50,7 @@ func readCargo(lines []*line) (Report, bool) {
 			put(m[1], cargoOutcomes[m[2]])
 		} else if summary, ok := strings.CutPrefix(l.text, "test result: "); ok {
 			tests.end(&report, totals(summary))
-			running, listing = false, false
+			found, running, listing = true, false, false
 		} else if name, ok := strings.CutPrefix(l.text, "    "); ok && listing {
 			put(name, Failed)
 		} else {

@@ -10,9 +10,10 @@ import (
 
 var (
 	// A test's own output may lack its line end. Lines that it logs are indented, and events are JSON.
-	goMarker  = lazy(`^(?:[^\s{].*)?=== (RUN|PAUSE|CONT|NAME) +(\S*)$`)
-	goVerdict = lazy(`^(.*)--- (PASS|FAIL|SKIP): (\S+) \(-?[\d.]+s\)$`)
-	goPackage = lazy(`^(ok  |FAIL|\?   )\t(\S+)(.*)$`)
+	goMarker   = lazy(`^(?:[^\s{].*)?=== (RUN|PAUSE|CONT|NAME) +(\S*)$`)
+	goVerdict  = lazy(`^(.*)--- (PASS|FAIL|SKIP): (\S+) \(-?[\d.]+s\)$`)
+	goTestName = lazy(`^(Test|Example|Fuzz|Benchmark)`)
+	goPackage  = lazy(`^(ok  |FAIL|\?   )\t(\S+)(.*)$`)
 	// The compiler's complaints stand under "# PACKAGE".
 	goBuild    = lazy(`^# \[?([^\s\]]+?)(?:_test)?(?:\]| \[.*\])?$`)
 	goBuildEnd = lazy(`^(=== |ok  \t|FAIL\t|\?   \t)`)
@@ -89,7 +90,7 @@ func readGo(lines []*line) (Report, bool) {
 	)
 	for _, l := range lines {
 		if m := match(goMarker(), "=== ", l); m != nil {
-			if m[1] == "RUN" {
+			if m[1] == "RUN" && goTestName().MatchString(m[2]) {
 				suite.set(m[2], "")
 				verbose = true
 			}

@@ -8,6 +8,8 @@ import (
 var (
 	pytestRule    = lazy(`^=+ (.+?) =+$`)
 	pytestSummary = lazy(`^(?:=+ )?(no tests (?:ran|collected).*|[\d/]+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warning|error|subtest|tests? collected).*) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$`)
+	// Alone, a line such as "2 warnings in 0.3s" is likelier a linter's.
+	linterSummary = lazy(`^\d+ (warning|error)`)
 	pytestStop    = lazy(`^!+ .+ !+$`)
 	pytestFolded  = lazy(`^SKIPPED \[(\d+)\] `)
 	// A test's id may be followed by a message. Parameters, in brackets, may hold anything.
@@ -30,7 +32,7 @@ func readPytest(lines []*line) (Report, bool) {
 		folded, started, listing = Counts{}, false, false
 	}
 	for _, l := range lines {
-		if m := pytestSummary().FindStringSubmatch(l.text); m != nil {
+		if m := pytestSummary().FindStringSubmatch(l.text); m != nil && (found || !linterSummary().MatchString(m[1])) {
 			found = true
 			end(totals(m[1]))
 		} else if m := pytestRule().FindStringSubmatch(l.text); m != nil {

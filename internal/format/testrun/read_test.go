@@ -13,6 +13,7 @@ import (
 
 var outputs = map[string]struct{ output, want string }{
 	"nothing known": {"all good\nok\n3 things passed\n", "[]\n"},
+	"a script that sounds like a test runner": {"running 3 tests\n=== RUN setup\n0 errors, 2 warnings in 0.30s\nFAIL none\n", "[]\n"},
 	"go test that quotes go test": {
 		"=== RUN   TestA\n    a_test.go:3: saw\n        === RUN   TestB\n        --- FAIL: TestB (0.00s)\n--- PASS: TestA (0.00s)\nPASS\nok  \tm\t0.1s\n",
 		"[go]\npassed  m | TestA\n",

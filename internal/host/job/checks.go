@@ -30,7 +30,7 @@ func (e *execution) setUp(ctx context.Context) error {
 		return err
 	}
 	e.result.Setup = new(setup.cut())
-	how := checker.Describe(setup)
+	how := setup.Describe(checker.Timeout)
 	if setup.Passed() {
 		if err := e.ws.SetupDone(ctx); !errors.Is(err, workspace.ErrGone) {
 			return err

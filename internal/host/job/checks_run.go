@@ -136,9 +136,9 @@ func (c *Checker) command(ctx context.Context, check Check, env []string, linger
 	}
 	if result.TimedOut || result.Flooded || result.LeftChildren {
 		result.Exit = exitEnded
-		c.note(&result, "the command "+c.Describe(result))
+		c.note(&result, "the command "+result.Describe(c.Timeout))
 	} else if !result.Passed() {
-		fmt.Fprintf(c.log(), "stile: the command %s\n", c.Describe(result))
+		fmt.Fprintf(c.log(), "stile: the command %s\n", result.Describe(c.Timeout))
 	}
 	return result, nil
 }
@@ -165,10 +165,7 @@ func (c CheckResult) cut() CheckResult {
 	return c
 }
 
-// Describe says how a command failed, as in "exited with 1".
-func (c *Checker) Describe(r CheckResult) string { return r.Describe(c.Timeout) }
-
-// Describe says how a command that had a time limit failed.
+// Describe says how a command that had a time limit failed, as in "exited with 1".
 func (c CheckResult) Describe(limit time.Duration) string {
 	switch {
 	case c.TimedOut:
@@ -177,8 +174,10 @@ func (c CheckResult) Describe(limit time.Duration) string {
 		return fmt.Sprintf("was ended at its limit of %d MiB of output", maxCheckOutput>>20)
 	case c.LeftChildren:
 		return "left processes running, which were ended; it must stop what it starts"
-	case c.CannotStart():
-		return fmt.Sprintf("names a program that is missing or not executable (exit %d)", c.Exit)
+	case c.Exit == proc.CodeNotFound:
+		return fmt.Sprintf("names a program that is missing (exit %d)", c.Exit)
+	case c.Exit == proc.CodeNotExecutable:
+		return fmt.Sprintf("cannot be run as it is (exit %d)", c.Exit)
 	}
 	return fmt.Sprintf("exited with %d", c.Exit)
 }

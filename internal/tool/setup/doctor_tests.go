@@ -153,6 +153,8 @@ func likelyMend(ran job.CheckResult) string {
 		return "raise check_timeout in " + manifest.File + ", or turn the command's watch mode off"
 	case ran.LeftChildren:
 		return "have the command stop what it starts; for Gradle, add --no-daemon"
+	case ran.Exit == proc.CodeNotExecutable:
+		return "" // its output says why
 	}
 	return "a workspace holds only committed files: install dependencies in setup, and list ignored files that are needed under copy"
 }
