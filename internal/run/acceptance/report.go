@@ -174,7 +174,7 @@ func (r Result) Finding(f TestFinding, output string) agc.Finding {
 	case f.Class == TestFailed:
 		why = fmt.Sprintf("`%s` %s.", oneLine(r.Run), r.Summary())
 	case f.Blocks():
-		why = fmt.Sprintf("Restore it and mend the code. If the change is right, give the reason in one line: `%s: %s — why`.", f.Class, f.subject(r.ID))
+		why = fmt.Sprintf("Restore it and mend the code. If the change is right, give the reason in a line of your notes or commit message: `%s: %s — why`.", f.Class, f.subject(r.ID))
 	}
 	finding := r.finding(string(f.Class), at, f.What, strings.TrimSpace(why+"\n"+output))
 	if f.Class != TestFailed {

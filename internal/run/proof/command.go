@@ -42,7 +42,7 @@ func (c *comparison) read(command acceptance.Command) commandLine {
 	syntax.Walk(file, func(node syntax.Node) bool {
 		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
 			args := wordsOf(call)
-			line.onlyLooks = line.onlyLooks && isOneOf(args[0], "[ test grep rg cat head tail wc ls find sed awk jq git echo printf true false : cd exit")
+			line.onlyLooks = line.onlyLooks && !slices.Contains(args, "-exec") && isOneOf(args[0], "[ test grep rg cat head tail wc ls find sed awk jq git echo printf true false : cd exit")
 			line.operands = append(line.operands, args[1:]...)
 		}
 		return true

@@ -77,13 +77,10 @@ func mayHoldTests(e edit) bool { return path.Ext(e.path) == ".rs" && !e.isNew() 
 // readContents reads the files that can bear on the tests. Code does only if it
 // may hold tests, or import a new file that looks like one.
 func (c *comparison) readContents(edits []edit) error {
-	importable := map[string]bool{}
-	for _, e := range edits {
-		importable[path.Ext(e.path)] = importable[path.Ext(e.path)] || e.isNew() && e.kind.OfTests()
-	}
+	importable := slices.ContainsFunc(edits, func(e edit) bool { return e.isNew() && e.kind.OfTests() })
 	ids := make([]string, 2*len(edits))
 	for i, e := range edits {
-		if e.kind != testrun.Code || mayHoldTests(e) || importable[path.Ext(e.path)] || isShell(e.path) {
+		if e.kind != testrun.Code || mayHoldTests(e) || importable || isShell(e.path) {
 			ids[2*i], ids[2*i+1] = e.was.ID, e.now.ID
 		}
 	}
@@ -147,19 +144,24 @@ func belongsToCode(e edit, code, all []edit) bool {
 	return e.isNew() && slices.ContainsFunc(code, func(other edit) bool { return imports(other, e.path) })
 }
 
-// imports reports whether a file of code has come to refer to another file.
+// imports reports whether a file of code has come to refer to another file: by
+// its folder and name, or in its own language as a module.
 func imports(from edit, file string) bool {
-	names := []string{stem(file)}
-	if dir := path.Dir(file); dir != path.Dir(from.path) {
-		names = nil
-		for _, separator := range []string{"/", ".", "::"} {
-			names = append(names, path.Base(dir)+separator+stem(file))
-		}
+	folder := path.Base(path.Dir(file))
+	names := []string{folder + "/" + path.Base(file)}
+	switch {
+	case path.Ext(from.path) != path.Ext(file):
+	case path.Dir(from.path) == path.Dir(file):
+		names = append(names, stem(file))
+	default:
+		names = append(names, folder+"/"+stem(file), folder+"."+stem(file), folder+"::"+stem(file))
 	}
-	return path.Ext(from.path) == path.Ext(file) && slices.ContainsFunc(names, func(name string) bool {
+	return !isProse(from.path) && slices.ContainsFunc(names, func(name string) bool {
 		return bytes.Contains(from.after, []byte(name)) && !bytes.Contains(from.before, []byte(name))
 	})
 }
+
+func isProse(file string) bool { return isOneOf(path.Ext(file), ".md .rst .txt .adoc") }
 
 // stem returns a file's name without its folder and extension.
 func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

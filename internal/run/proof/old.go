@@ -53,11 +53,17 @@ func (k *check) undo(ctx context.Context, edits []edit) (o outcome, fails bool, 
 	if err != nil {
 		return o, false, err
 	}
-	worse := func() bool { return !o.explained() || len(k.newFailures(o)) > 0 }
+	worse := func() bool { return !o.explained() || k.hides(o) }
 	if o, err = k.runOne(ctx, t, k.Command, false); err == nil && worse() && (o.finished() || o.Occasion != k.Occasion) {
 		o, err = k.confirm(ctx, t, k.Command, o)
 	}
 	return o, err == nil && worse(), err
+}
+
+// hides reports whether the head hides a failure that another outcome names: the
+// test does not fail there, or no longer makes the check fail.
+func (k *check) hides(o outcome) bool {
+	return len(k.newFailures(o)) > 0 || k.now.Passed() && !o.Passed() && len(o.Tests.Failures()) > 0
 }
 
 // newFailures returns the failures of an outcome that the head does not have.
@@ -74,7 +80,7 @@ func (k *check) needsWhatIsAdded(line commandLine, edits []edit, before, old out
 	if !k.isRegression() && ran(before.Tests)+ran(old.Tests) == 0 && line.selectsAdded(edits) {
 		return true
 	}
-	if len(k.newFailures(old)) > 0 || slices.ContainsFunc(edits, edit.runsTests) {
+	if k.hides(old) || slices.ContainsFunc(edits, edit.runsTests) {
 		return false
 	}
 	return all(edit.isNew) || all(edit.onlyAdds) && old.finished() && ran(old.Tests) > 0 && !old.Tests.EndedEarly

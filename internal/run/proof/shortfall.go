@@ -104,7 +104,7 @@ func (s shortfall) finding() acceptance.TestFinding {
 	case acceptance.TestSkipped:
 		f.What = fmt.Sprintf("%s ran on the base, and %s now skipped or expected to fail.", some, verb("is", "are"))
 	case acceptance.TestChanged:
-		f.What = fmt.Sprintf("As the base has %s, %s %s on the new code.", verb("it", "them"), some, fails)
+		f.What = fmt.Sprintf("The base's %s of %s %s on the new code.", verb("version", "versions"), some, fails)
 	default:
 		f.What = fmt.Sprintf("%s %s.", some, fails)
 	}

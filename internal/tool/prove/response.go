@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -71,7 +70,7 @@ func (p Proof) Summary() []string {
 			return fmt.Sprintf("%s %.7s: setup %s", name, commit, r.Setup.Summary())
 		}
 		result := r.Results[0]
-		return fmt.Sprintf("%s %.7s: %s %s (%s)", name, commit, report.Code(result.Run), result.Summary(), result.Basis())
+		return fmt.Sprintf("%s %.7s: %s %s, %s", name, commit, report.Code(result.Run), result.Summary(), result.Basis())
 	}
 	lines := []string{side("base  ", p.Base, p.Before), side("change", p.Head, p.After)}
 	for _, gap := range p.gaps() {
@@ -83,18 +82,13 @@ func (p Proof) Summary() []string {
 		verdict = append(verdict, "not proved")
 	case p.After.Results[0].Altered():
 		verdict = append(verdict, "altered: it passes only with the reasons given")
+	case p.After.Results[0].Fails():
+		verdict = append(verdict, "excused: "+p.After.Results[0].Excuse())
 	default:
-		verdict = append(verdict, cmp.Or(prefixed("excused: ", p.After.Results[0].Excuse()), "passed"))
+		verdict = append(verdict, "passed")
 	}
 	if tested := p.After.Tested; tested != nil {
 		verdict = append(verdict, tested.Summary())
 	}
 	return append(lines, strings.Join(verdict, "; "))
-}
-
-func prefixed(prefix, text string) string {
-	if text == "" {
-		return ""
-	}
-	return prefix + text
 }

@@ -49,7 +49,7 @@ would. Your checkout is not touched. The exit code is 1 if anything blocks.`,
 			ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
 			a.warnOfUncommitted(ctx, store, req)
-			req.Reasons, req.Progress = prove.Allowing(allowed), func(what string) { printer(a.Err).Say("running %s", what) }
+			req.Reasons, req.Progress = prove.Allowing(allowed), func(what string) { printer(a.Err).Say("checking %s", what) }
 			p, err := prove.Prove(ctx, store, req)
 			if errors.Is(err, context.Canceled) {
 				return fault.Refusedf("interrupted")

@@ -35,22 +35,30 @@ func (c call) startTurn(ctx context.Context) error {
 	if c.recall().Attempts[" "+stopping] > 0 {
 		return nil
 	}
-	return c.withCode(ctx, func(store *record.Store, s *snapshot.Snapshot) (err error) {
-		var work accept.Work
-		if s == nil {
-			work.Code, err = proof.WorkTree(ctx, store.Repo)
-		} else {
-			work, err = accept.WorkOn(ctx, store, s)
-		}
+	return c.withCode(ctx, func(store *record.Store, s *snapshot.Snapshot) error {
+		code, err := codeOf(ctx, store, s)
 		if err != nil {
 			return err
 		}
-		return c.remember(func(m *memory) { m.Code = work.Code })
+		return c.remember(func(m *memory) { m.Code = code })
 	})
 }
 
-// withCode calls do if the checkout has checks to hold its code to: those of the
-// run that is checked out, or else, with a nil run, the repository's own tests.
+// codeOf identifies the checkout's code, or returns "" if nothing would check it.
+// Outside a run that is a commit, which serves as the turn's base.
+func codeOf(ctx context.Context, store *record.Store, s *snapshot.Snapshot) (string, error) {
+	if s != nil {
+		work, err := accept.WorkOn(ctx, store, s)
+		return work.Code, err
+	}
+	if m, err := agreedCommands(ctx, store, "HEAD"); err != nil || m.Test == "" {
+		return "", err
+	}
+	return proof.WorkTree(ctx, store.Repo)
+}
+
+// withCode calls do with the run that is checked out, or with none if the
+// checkout is of any other branch of a repository that uses Stile.
 func (c call) withCode(ctx context.Context, do func(*record.Store, *snapshot.Snapshot) error) error {
 	inRun := false
 	err := withRun(ctx, c.Dir, func(store *record.Store, s *snapshot.Snapshot) error {
@@ -61,8 +69,7 @@ func (c call) withCode(ctx context.Context, do func(*record.Store, *snapshot.Sna
 	if err != nil || inRun || !ok {
 		return err
 	}
-	// Only a committed command is run: an agent must not have one run just by writing it down.
-	if _, err := os.Stat(filepath.Join(co.top, manifest.File)); err != nil {
+	if _, err := os.Stat(filepath.Join(co.top, manifest.File)); err != nil && c.recall().Code == "" {
 		return nil //nolint:nilerr // the repository does not use Stile
 	}
 	store, err := record.Open(ctx, co.top)
@@ -70,28 +77,32 @@ func (c call) withCode(ctx context.Context, do func(*record.Store, *snapshot.Sna
 		return err
 	}
 	defer store.Close()
-	if m, err := store.ManifestAt(store.Default.Commit); err != nil || m.Test == "" {
-		return err
-	}
 	return do(store, nil)
+}
+
+// agreedCommands returns the manifest of the default branch where some work
+// leaves it. An agent must not choose its own tests, nor have a command run just
+// by writing it down.
+func agreedCommands(ctx context.Context, store *record.Store, work string) (*manifest.Manifest, error) {
+	// With no such commit there is no command.
+	fork, _ := store.Repo.MergeBase(ctx, store.Default.Commit, work)
+	return store.ManifestAt(fork)
 }
 
 // unproved returns what blocks the changes of a turn outside any run. Start is
 // the code as the turn found it; if that is not known, the whole branch counts.
 func (c call) unproved(ctx context.Context, store *record.Store, start string) ([]agc.Finding, error) {
-	m, err := store.ManifestAt(store.Default.Commit)
-	if err != nil {
+	// A turn that went to another branch did not make all that differs.
+	if fork, _ := store.Repo.MergeBase(ctx, start, "HEAD"); fork == "" || !startsAt(store.Repo, start, fork) {
+		start, _ = store.Repo.MergeBase(ctx, store.Default.Commit, "HEAD")
+	}
+	m, err := agreedCommands(ctx, store, start)
+	if err != nil || m.Test == "" {
 		return nil, err
 	}
 	head, err := proof.WorkTree(ctx, store.Repo)
 	if err != nil {
 		return nil, err
-	}
-	// A turn that went to another branch did not make all that differs.
-	if fork, _ := store.Repo.MergeBase(ctx, start, head); fork == "" || !startsAt(store.Repo, start, fork) {
-		if start, err = store.Repo.MergeBase(ctx, store.Default.Commit, head); err != nil || start == "" {
-			return nil, err
-		}
 	}
 	if changes, err := store.CodeChanges(start, head); err != nil || len(changes) == 0 {
 		return nil, err
@@ -101,7 +112,13 @@ func (c call) unproved(ctx context.Context, store *record.Store, start string) (
 		// Tests that gave no verdict before the turn either are not the agent's fault.
 		return nil, err
 	}
-	return p.Response(store.Manifest.EvidenceBounds()).Blocking(), nil
+	findings := p.Response(store.Manifest.EvidenceBounds()).Blocking()
+	for i, f := range findings {
+		if f.Check.Kind == agc.CheckPreview {
+			findings[i].Why += "\nThat line in your last message counts too."
+		}
+	}
+	return findings, nil
 }
 
 // startsAt reports whether a state of the work tree is a commit, or changes on top of it.
