@@ -104,6 +104,8 @@ func (r Result) Summary() string {
 		return "timed out"
 	case r.Status == CannotStart:
 		return fmt.Sprintf("cannot start: a program is missing or not executable (exit %d)", r.Exit)
+	case r.Exit == 0 && (r.Tests == nil || r.Tests.Failed == 0):
+		return "exits 0, but is not proved"
 	case r.Exit == 0:
 		return "failed, although it exits 0"
 	}

@@ -43,7 +43,7 @@ func (k *check) decide(ctx context.Context) (acceptance.Result, error) {
 		return result, err
 	}
 	sources := sourcesOf(edits)
-	found = append(shortfalls(k.Command, before.Tests, k.now.Tests, renames(sources, before.Tests, old.Tests, k.now.Tests)), found...)
+	found = append(shortfalls(k.Command, before.Tests, old.Tests, k.now.Tests, sources), found...)
 	if result.Findings, err = k.explain(ctx, found, edits, sources); err != nil {
 		return result, err
 	}
@@ -174,7 +174,7 @@ func WithoutBase(command acceptance.Command, ran job.CheckResult) acceptance.Res
 	if result.Findings = failed(command, ran.Tests, nil); result.Fails() || command.Probe {
 		return result
 	}
-	for _, f := range shortfalls(command, testrun.Report{}, ran.Tests, nil) {
+	for _, f := range shortfalls(command, testrun.Report{}, testrun.Report{}, ran.Tests, sources{}) {
 		result.Status, result.Findings = acceptance.Failed, append(result.Findings, f.finding())
 	}
 	return result

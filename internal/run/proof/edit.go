@@ -125,19 +125,23 @@ func (c *comparison) sort(e *edit, code, all []edit) error {
 // needed by the changed code, so that taking it back would prove nothing.
 func belongsToCode(e edit, code, all []edit) bool {
 	dir := path.Dir(e.path)
-	beside := func(is func(edit) bool) bool {
-		return slices.ContainsFunc(code, func(other edit) bool { return is(other) && path.Dir(other.path) == dir })
+	// A test or fixture that moves, unchanged, with the code above it.
+	moved := func(from, to edit) bool {
+		return from.isDeleted() && to.isNew() && path.Base(from.path) == path.Base(to.path)
 	}
-	// A test that moves, unchanged, with its package.
 	movedFrom := func(from, to edit) bool {
-		return from.isDeleted() && to.isNew() && from.was.ID == to.now.ID && path.Base(from.path) == path.Base(to.path) &&
-			slices.ContainsFunc(code, func(other edit) bool { return other.isDeleted() && path.Dir(other.path) == path.Dir(from.path) })
+		return moved(from, to) && from.was.ID == to.now.ID && slices.ContainsFunc(code, func(left edit) bool {
+			home := path.Dir(left.path)
+			return (home == "." || strings.HasPrefix(from.path, home+"/")) && slices.ContainsFunc(code, func(came edit) bool { return moved(left, came) })
+		})
 	}
 	switch {
 	case slices.ContainsFunc(all, func(other edit) bool { return movedFrom(e, other) || movedFrom(other, e) }):
 		return true
 	case e.kind == testrun.Config && e.isNew():
-		return dir != "." && beside(edit.isNew) && isBuildFile(e.path)
+		// A new package brings its own.
+		return dir != "." && isBuildFile(e.path) &&
+			slices.ContainsFunc(code, func(other edit) bool { return other.isNew() && strings.HasPrefix(other.path, dir+"/") })
 	case e.kind == testrun.Config:
 		return !e.isDeleted() && listsOnly(e, code)
 	}

@@ -44,14 +44,34 @@ func TestShortfalls(t *testing.T) {
 		{"regression", "3+0 a!", "3+0", "test-removed"},
 		{"regression", "3+0 a!", "3+1", "test-skipped"},
 		{"regression", "3+1", "4+0", ""},
+		{"regression", "3+0", "3+1", ""},
 		{"regression", "5+0", "1+2", "test-skipped, test-removed"},
 	} {
 		var got []string
-		for _, s := range shortfalls(acceptance.Command{ID: tc.id, Run: "run"}, run(tc.before), run(tc.now), nil) {
+		for _, s := range shortfalls(acceptance.Command{ID: tc.id, Run: "run"}, run(tc.before), testrun.Report{}, run(tc.now), sources{}) {
 			got = append(got, strings.Join(append([]string{string(s.class)}, s.finding().Tests...), " "))
 		}
 		if strings.Join(got, ", ") != tc.want {
 			t.Errorf("%s from %q to %q: got %q, want %q", tc.id, tc.before, tc.now, got, tc.want)
+		}
+	}
+}
+
+func TestANewTestDoesNotHideASkippedOne(t *testing.T) {
+	t.Parallel()
+	const js, py = "it('adds', () => {})\n", "def test_add(self):\n    pass\n"
+	for _, tc := range []struct {
+		before, after string
+		want          int
+	}{
+		{js, js + "it.todo('later')\n", 0},
+		{js, "it.skip('adds', () => {})\nit('other', () => {})\n", 1},
+		{py, py + "@skip('no')\ndef test_later(self):\n    pass\n", 0},
+		{py, "@skip('no')\n" + py + "def test_other(self):\n    pass\n", 1},
+	} {
+		s := sourcesOf([]edit{{kind: testrun.TestFile, before: []byte(tc.before), after: []byte(tc.after)}})
+		if got := shortfalls(Regression("run"), run("1+0"), run("1+0"), run("1+1"), s); len(got) != tc.want {
+			t.Errorf("got %v for:\n%s", got, tc.after)
 		}
 	}
 }

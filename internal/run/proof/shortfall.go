@@ -20,9 +20,9 @@ type shortfall struct {
 }
 
 // shortfalls compares the tests of a check that did not fail with those before
-// the change. Renamed holds the ids of tests that go on under another name.
-func shortfalls(command acceptance.Command, before, now testrun.Report, renamed map[string]bool) []shortfall {
-	run, outcomes := report.Code(command.Run), now.Outcomes()
+// the change. Old is what the base's tests did on the new code.
+func shortfalls(command acceptance.Command, before, old, now testrun.Report, s sources) []shortfall {
+	run, outcomes, renamed := report.Code(command.Run), now.Outcomes(), renames(s, before, old, now)
 	var absent, skipped []testrun.Test
 	for _, t := range before.Tests {
 		switch outcome, ok := outcomes[t.ID()]; {
@@ -64,10 +64,13 @@ func shortfalls(command acceptance.Command, before, now testrun.Report, renamed 
 		}
 		return found
 	}
-	if moreSkipped > 0 {
+	// While as many tests run, the skipped ones may be new.
+	fewer := ran(before) - ran(now) - len(skipped)
+	if moreSkipped > 0 && (fewer > 0 || s.newlyMarked()) {
 		found = append(found, shortfall{class: acceptance.TestSkipped, what: fmt.Sprintf("%s skips %s than on the base.", run, words.Count(moreSkipped, "more test"))})
 	}
-	if fewer := ran(before) - ran(now) - len(skipped) - max(moreSkipped, 0); fewer > 0 {
+	fewer -= max(moreSkipped, 0)
+	if fewer > 0 {
 		found = append(found, shortfall{class: acceptance.TestRemoved, what: fmt.Sprintf("%s runs %s than on the base.", run, words.Count(fewer, "fewer test"))})
 	}
 	return found

@@ -15,6 +15,7 @@ type block struct {
 	file     string
 	from, to int      // from 1, inclusive
 	body     []string // its words, without its name
+	marked   bool     // its first line, or the decorator above, says that it is not to run
 }
 
 // index finds the tests of some files by their names, which every tool takes from
@@ -38,6 +39,7 @@ func sourcesOf(edits []edit) sources {
 
 func (x index) add(file, text string) {
 	name := regexp.MustCompile("\\b(?:func|def|fn|fun|void|function)\\s+(\\w+)|\"([^\"]+)\"|'([^']+)'|`([^`]+)`")
+	mark := regexp.MustCompile(`(?i)skip|todo|expectedFailure|\bx(it|test|describe)\b`)
 	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
@@ -50,8 +52,24 @@ func (x index) add(file, text string) {
 			end++
 		}
 		key := strings.Join(tokens(found), " ")
-		x[key] = append(x[key], block{file, i + 1, end, tokens(strings.Replace(strings.Join(lines[i:end], "\n"), found, "", 1))})
+		head, _, _ := strings.Cut(line, found)
+		for above := i - 1; above >= 0 && strings.HasPrefix(strings.TrimSpace(lines[above]), "@"); above-- {
+			head += lines[above]
+		}
+		body := tokens(strings.Replace(strings.Join(lines[i:end], "\n"), found, "", 1))
+		x[key] = append(x[key], block{file, i + 1, end, body, mark.MatchString(head)})
 	}
+}
+
+// newlyMarked reports whether a test that was there before is now marked not to run.
+func (s sources) newlyMarked() bool {
+	marked := func(b block) bool { return b.marked }
+	for name, blocks := range s.before {
+		if !slices.ContainsFunc(blocks, marked) && slices.ContainsFunc(s.after[name], marked) {
+			return true
+		}
+	}
+	return false
 }
 
 // find returns the blocks that may be a test: those named by the longest end of

@@ -58,7 +58,7 @@ func codeOf(ctx context.Context, store *record.Store, s *snapshot.Snapshot) (str
 }
 
 // withCode calls do with the run that is checked out, or with none if the
-// checkout is of any other branch of a repository that uses Stile.
+// checkout is of any other branch of a repository that sets a test command.
 func (c call) withCode(ctx context.Context, do func(*record.Store, *snapshot.Snapshot) error) error {
 	inRun := false
 	err := withRun(ctx, c.Dir, func(store *record.Store, s *snapshot.Snapshot) error {
@@ -69,8 +69,8 @@ func (c call) withCode(ctx context.Context, do func(*record.Store, *snapshot.Sna
 	if err != nil || inRun || !ok {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(co.top, manifest.File)); err != nil && c.recall().Code == "" {
-		return nil //nolint:nilerr // the repository does not use Stile
+	if m, err := manifest.LoadDir(co.top); (err != nil || m.Test == "") && c.recall().Code == "" {
+		return nil //nolint:nilerr // there is no test to run, and no need to start git
 	}
 	store, err := record.Open(ctx, co.top)
 	if err != nil {
