@@ -53,7 +53,10 @@ func read(output string) (Report, []*line, error) {
 		return report, lines, err
 	}
 	// Each kind of report may quote the other, so XML counts if it comes first or alone.
-	xml := junitStart().FindStringIndex(output)
+	var xml []int
+	if strings.Contains(output, "<testsuite") {
+		xml = junitStart().FindStringIndex(output)
+	}
 	if xml != nil && (xml[0] == 0 || strings.HasPrefix(output, "<?xml")) {
 		return readXML(xml[0])
 	}
