@@ -39,11 +39,13 @@ type part struct {
 	budgetUSD   float64 // zero takes the manifest's
 	// then is what its person does at the stop, if anything.
 	then func(context.Context, *decision.Desk, *snapshot.Snapshot) error
+	// returns has the run played on from there, until it is at its stop again.
+	returns bool
 }
 
 func parts() []part {
 	return []part{
-		{slug: Slug, title: "Show a long list one page at a time", profile: state.Full, stop: "G2"},
+		{slug: Slug, title: "Show a long list one page at a time", profile: state.Full, stop: "G2", then: declineWithComments, returns: true},
 		{slug: "report-pages", title: "Print the weekly report in pages", profile: state.Full, stop: "G3"},
 		{slug: extendedRun, title: "Page through the audit log", profile: state.Standard, stop: string(next.KindExtension)},
 		{slug: "search-pages", title: "Split search results into pages", profile: state.Standard, stop: "G1"},
@@ -112,7 +114,7 @@ func spoil(ctx context.Context, store *record.Store, by git.Identity) error {
 	return err
 }
 
-func (p part) begin(ctx context.Context, desk *decision.Desk) error {
+func (p *part) begin(ctx context.Context, desk *decision.Desk) error {
 	draft := decision.Draft{Slug: p.slug, Profile: p.profile, Source: name, Intent: p.title}
 	if p.profile != "" {
 		_, body, _ := strings.Cut(text(snapshot.BriefFile), "\n")
@@ -129,7 +131,7 @@ func (p part) begin(ctx context.Context, desk *decision.Desk) error {
 }
 
 // attend makes the part's next decision, and reports whether it has been played out.
-func (p part) attend(ctx context.Context, desk *decision.Desk, viewer *view.Viewer) (over bool, err error) {
+func (p *part) attend(ctx context.Context, desk *decision.Desk, viewer *view.Viewer) (over bool, err error) {
 	s, err := viewer.Readable(ctx, p.slug)
 	if err != nil {
 		return false, err
@@ -146,7 +148,8 @@ func (p part) attend(ctx context.Context, desk *decision.Desk, viewer *view.View
 		if p.then != nil {
 			err = p.then(ctx, desk, s)
 		}
-		return true, err
+		over, p.then, p.returns = !p.returns, nil, false
+		return over, err
 	}
 	did, err := Agree(ctx, desk, item)
 	if err == nil && did == "" {

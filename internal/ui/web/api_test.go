@@ -136,6 +136,7 @@ func TestDemoHasRunsInEveryState(t *testing.T) {
 	s.get("/runs/tab-note", `name="budget_usd"`)
 	s.get("/runs/search-pages/gates/G1", "<var>test/count.sh</var>", "Compute with arithmetic expansion.", "full-pages", `href="/runs/search-pages/files/test/count.sh"`, `aria-describedby="def-R1"`, `id="def-R1"`)
 	s.get("/runs/paging/gates/G2", `<h3 class="group">01-count`, "Pinned by the plan", "A page size of zero")
+	s.get("/runs/paging/gates/G2", "declined this", `id="since-lib/range.sh"`, "Split into first and last.", "Each line now does one thing")
 	s.get("/runs/sort-note", "In dispute")
 	s.post("/runs/help-pages/resume", "", 200, `"done":"still stopped"`)
 	s.get("/metrics", "over-triggering")

@@ -30,6 +30,8 @@ type changes struct {
 	Empty string `json:"-"` // what to say if it has no file
 	// Review is the gate whose decline would send comments on its lines, or "" if none would.
 	Review state.GateID `json:"-"`
+	// Packet is that of Review, on a page of its own: to read the diff there is to begin reading the packet.
+	Packet *view.Packet `json:"-"`
 	// Err is why it cannot be read. The rest of a packet is still shown.
 	Err error `json:"-"`
 
@@ -178,6 +180,11 @@ func (v *visit) diff() (*changes, error) {
 		return nil, err
 	}
 	path := v.FormValue("path")
+	if c.Review != "" && path == "" && !isAPI(v.Request) {
+		if c.Packet, err = v.viewer.Packet(v.Context(), s, c.Review); err != nil {
+			return nil, err
+		}
+	}
 	if c.Err != nil || path == "" {
 		return c.fitted(), c.Err
 	}

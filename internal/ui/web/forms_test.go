@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
@@ -110,6 +111,14 @@ func (b *browser) focusedButtonWins() {
 	b.open("/runs/count-pages/gates/G0")
 	b.sees("#return", "Nothing has changed since you declined it")
 	b.sees("#decisions", "Too vague")
+
+	colleague := *b.site
+	colleague.env = append(slices.Clone(b.env), "GIT_AUTHOR_NAME=Colleague", "GIT_COMMITTER_NAME=Colleague")
+	colleague.stile("decline", "count-pages", "G0", "--reason=Name the limit")
+	b.sees("#return", "Since then Colleague has declined it")
+	b.hidden("#approve")
+	b.stile("run")
+	b.sees("#approve", "")
 }
 
 func (b *browser) colleagueDecidesFirst() {

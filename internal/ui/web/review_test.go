@@ -80,8 +80,10 @@ func (b *browser) comments() {
 	b.keys("Allow 500 rows")
 	b.checked("01-store", "02-api")
 	b.picture("G2-comment", ".comment")
-	b.drag(line("export/list.go", 3), line("export/list.go", 3))
-	b.keys("Never mind")
+	// By the keyboard, a comment begins on the first change of a file, which here is a deleted line.
+	b.text(`document.querySelector('[id="diff-export/list.go"] summary').focus(); ""`)
+	b.keys("ckeep it")
+	b.sees(".pending", "export/list.go:3On the removed line “// ListAccount returns every account of a tenant.”: keep it")
 	b.checked("01-store", "02-api", "03-export")
 	b.click(`[id="diff-export/list.go"] [data-removes]`)
 	b.checked("01-store", "02-api")
@@ -135,15 +137,8 @@ func (b *browser) codeChangesWhileAway() {
 	b.sees("#file summary", "Coverage")
 	b.hidden("#file table")
 
-	work := filepath.Join(b.TempDir(), "work")
-	testenv.Git(b, b.dir, "worktree", "add", "-q", work, "run/paging")
-	source, err := os.ReadFile(filepath.Join(work, "store/list.go"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	testenv.Write(b, work, map[string]string{"store/list.go": "// Slipped in later.\n" + string(source)})
-	testenv.Git(b, work, "commit", "-qam", "Slip a line in")
-	testenv.Git(b, b.dir, "worktree", "remove", work)
+	b.slipIn("store/list.go")
+	b.get("/runs/paging/gates/G2", "the verifier said pass of older code")
 	b.stile("run")
 
 	b.text(`history.back(); ""`)
@@ -157,8 +152,32 @@ func (b *browser) codeChangesWhileAway() {
 		b.Fatal("it was approved unseen")
 	}
 	b.click("[data-accepts]")
+	b.hidden("#changed")
+
+	// Reading the Diff tab is reading the packet too.
+	b.text(`sessionStorage.clear(); ""`)
+	b.open("/runs/paging/diff")
+	b.open("/metrics")
+	b.slipIn("export/list.go")
+	b.stile("run")
+	b.open("/runs/paging/gates/G2")
+	b.sees("#changed summary", "export/list.go")
+	b.click("[data-accepts]")
 	b.click("#approve")
 	b.sees("#toast", "G2 approved")
+}
+
+// slipIn commits a new first line to a file of the run, as a person might.
+func (b *browser) slipIn(file string) {
+	work := filepath.Join(b.TempDir(), "work")
+	testenv.Git(b, b.dir, "worktree", "add", "-q", work, "run/paging")
+	source, err := os.ReadFile(filepath.Join(work, file))
+	if err != nil {
+		b.Fatal(err)
+	}
+	testenv.Write(b, work, map[string]string{file: "// Slipped in later.\n" + string(source)})
+	testenv.Git(b, work, "commit", "-qam", "Slip a line in")
+	testenv.Git(b, b.dir, "worktree", "remove", work)
 }
 
 // looksRight requires that the page fits a desktop and a phone. With

@@ -11,7 +11,12 @@ const rows = ".changes[data-comments] .lines :is(.kept, .added, .deleted)";
 
 const textOf = (row) => row.firstElementChild.textContent;
 const place = ({ path, line, end }) => `${path}:${line}${end > line ? `–${end}` : ""}`;
-const written = () => comments.read([]).filter((c) => c.text.trim());
+const hasText = (comment) => comment.text.trim() !== "";
+
+// placed gives each comment where its line is on this page. That is never
+// stored, since another tab may show another version of the file.
+const placed = () => comments.read([]).map((comment) => follow(comment, patchOf(comment)));
+const written = () => placed().filter(hasText);
 
 export const pending = () => written().map(({ path, line, end, text }) => ({ path, line, end: end > line ? end : undefined, text }));
 
@@ -27,16 +32,20 @@ function lineOf(row) {
   return Number((others.find(after) ?? others.at(-1))?.dataset.new ?? 1);
 }
 
+// anchor ties a range to the file as it is now.
+function anchor(patch, line, end) {
+  const last = patch?.querySelector(`[data-new="${end}"]`);
+  return { line, end, digest: patch?.dataset.digest, quote: last ? textOf(last) : null };
+}
+
 function begin(first, last) {
   const patch = first.closest(".patch");
-  const [line, end] = [lineOf(first), lineOf(last)].sort((a, b) => a - b);
-  const id = crypto.randomUUID();
+  const range = [lineOf(first), lineOf(last)].sort((a, b) => a - b);
   const text = first === last && first.matches(".deleted") ? `On the removed line “${textOf(first).trim()}”: ` : "";
-  const anchor = patch.querySelector(`[data-new="${end}"]`);
-  const known = { id, path: patch.dataset.path, digest: patch.dataset.digest, diff: patch.closest(".changes").dataset.name };
-  comments.write([...written(), { ...known, line, end, text, quote: anchor && textOf(anchor) }]);
+  const comment = { id: crypto.randomUUID(), path: patch.dataset.path, diff: patch.closest(".changes").dataset.name, text, ...anchor(patch, ...range) };
+  comments.write([...comments.read([]).filter(hasText), comment]);
   redraw();
-  boxes.get(id).querySelector("textarea").focus();
+  boxes.get(comment.id).querySelector("textarea").focus();
 }
 
 function boxOf({ id }) {
@@ -47,7 +56,7 @@ function boxOf({ id }) {
   area.addEventListener("input", () => update(id, { text: area.value }));
   box.querySelector(".range").addEventListener("change", () => {
     const line = Math.max(1, Math.trunc(from.value));
-    update(id, { line, end: Math.max(line, Math.trunc(to.value)), digest: box.closest(".patch")?.dataset.digest, quote: null });
+    update(id, anchor(box.closest(".patch"), line, Math.max(line, Math.trunc(to.value))));
   });
   box.querySelector("[data-removes]").addEventListener("click", () => update(id, null));
   box.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
@@ -61,7 +70,7 @@ function boxOf({ id }) {
 
 // follow moves a comment with its line, when the file has changed and has that line once.
 function follow(comment, patch) {
-  if (!patch || patch.dataset.digest === comment.digest || comment.quote === null) return comment;
+  if (!patch || patch.dataset.digest === comment.digest) return comment;
   const same = all("[data-new]", patch).filter((row) => textOf(row) === comment.quote).map((row) => Number(row.dataset.new));
   const end = same.includes(comment.end) ? comment.end : same.length === 1 && same[0];
   return end ? { ...comment, line: Math.max(1, comment.line + end - comment.end), end, digest: patch.dataset.digest } : comment;
@@ -76,7 +85,7 @@ function drawBox(comment, patch) {
   const box = boxOf(comment);
   const [from, to] = all("input", box);
   for (const [field, value] of [[box.querySelector("textarea"), comment.text], [from, comment.line], [to, comment.end]]) {
-    if (field !== document.activeElement) field.value = value;
+    if (field !== document.activeElement && field.value !== String(value)) field.value = value;
   }
   box.querySelector("code").textContent = patch ? "" : comment.path;
   box.querySelector(".moved").hidden = !patch || patch.dataset.digest === comment.digest;
@@ -87,10 +96,10 @@ function drawBox(comment, patch) {
   }
   const covered = all("[data-new]", patch).filter((row) => comment.line <= row.dataset.new && row.dataset.new <= comment.end);
   for (const row of covered) row.classList.add("commented");
-  const anchor = covered.at(-1) ?? patch.querySelector("summary");
+  const above = covered.at(-1) ?? patch.querySelector("summary");
   let before = box.previousElementSibling;
   while (before?.matches(".comment")) before = before.previousElementSibling;
-  if (before !== anchor) anchor.after(box);
+  if (before !== above) above.after(box);
 }
 
 function drawSummary() {
@@ -109,9 +118,7 @@ function drawSummary() {
 whenDrawn((lost) => {
   if (!document.querySelector("[data-reviews]")) return;
   const focused = lost ?? document.activeElement;
-  const before = comments.read([]);
-  const list = before.map((comment) => follow(comment, patchOf(comment)));
-  if (list.some((comment, i) => comment !== before[i])) comments.write(list);
+  const list = placed().filter((comment) => hasText(comment) || patchOf(comment) || boxes.get(comment.id)?.contains(focused));
   for (const [id, box] of boxes) {
     if (list.some((comment) => comment.id === id)) continue;
     box.remove();

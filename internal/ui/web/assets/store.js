@@ -11,8 +11,10 @@ function shelf(storage, name) {
   };
 }
 
-// ofPage lasts as long as the tab, and belongs to the page that is shown.
-export const ofPage = (name) => shelf(sessionStorage, `${name} ${location.pathname} ${new URLSearchParams(location.search).get("mode")}`);
+// ofTab lasts as long as the tab.
+export const ofTab = (name) => shelf(sessionStorage, name);
+
+export const ofPage = (name) => ofTab(`${name} ${location.pathname} ${new URLSearchParams(location.search).get("mode")}`);
 
 // ofRun is shared by all tabs, and outlasts them.
 export const ofRun = (name) => shelf(localStorage, `${name} ${page.dataset.run}`);
