@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/text/textfile"
 )
@@ -20,7 +21,7 @@ type cache struct {
 	mu    sync.Mutex
 	dirty bool
 
-	// Key identifies the program, the settings and the reader that made the rows.
+	// Key identifies the program, the settings and the policy that made the rows.
 	Key  string
 	Rows map[string]*row
 }
@@ -29,9 +30,9 @@ func cachePath(store *record.Store) string {
 	return filepath.Join(store.Repo.StileDir(), "cache", "runs")
 }
 
-// open makes the cache that of a store and a reader, from its file if need be.
-func (c *cache) open(store *record.Store, reader string) {
-	key := store.Settings() + " " + reader
+// open makes the cache that of a store and a policy, from its file if need be.
+func (c *cache) open(store *record.Store, policy next.Policy) {
+	key := fmt.Sprintln(store.Settings(), policy.Person, policy.Stalls)
 	if program, err := os.Executable(); err == nil {
 		if info, err := os.Stat(program); err == nil {
 			key += fmt.Sprint(" ", info.Size(), " ", info.ModTime().UnixNano())

@@ -15,6 +15,7 @@ import (
 	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/run/stall"
 )
 
 // Status is the state of a repository's runs.
@@ -74,7 +75,7 @@ func (v *Viewer) Runs(ctx context.Context) ([]Run, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var opening sync.WaitGroup
-	opening.Go(func() { c.open(v.store, v.Me(ctx).Person.Name) })
+	opening.Go(func() { c.open(v.store, v.policy(ctx)) })
 	places, err := v.store.List(ctx)
 	if opening.Wait(); err != nil {
 		return nil, err
@@ -135,10 +136,12 @@ func (v *Viewer) loadRow(ctx context.Context, place record.Run, bases *bases) (*
 	return r, nil
 }
 
-// policy is the manifest's, with the reader as the person who would make a move.
+// policy is the manifest's, with the reader as the person who would make a move,
+// and the errors that have stopped this machine's engine.
 func (v *Viewer) policy(ctx context.Context) next.Policy {
 	policy := next.PolicyOf(v.store.Manifest)
 	policy.Person = v.Me(ctx).Person.Name
+	policy.Stalls = stall.Causes(v.store.Repo)
 	return policy
 }
 

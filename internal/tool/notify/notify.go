@@ -160,7 +160,7 @@ func (l register) add(channel string, item view.Item) error {
 	switch {
 	case item.Index != nil:
 		identity = append(identity, fmt.Sprint(*item.Index))
-	case item.Kind == next.KindMalformed:
+	case item.Kind == next.KindMalformed || item.Kind == next.KindStalled:
 		identity = append(identity, item.Summary)
 	case item.Gate != nil:
 		identity = append(identity, string(*item.Gate))
