@@ -56,6 +56,13 @@ func (w *draft) request(ctx context.Context, reason string, comments []trust.Com
 // code. A line that the run has deleted is numbered as in the base, so in a
 // changed file any number is taken.
 func (w *draft) placeComment(c *trust.Comment, changed []git.Entry) error {
+	// Words from a forge were placed as they were fetched, and may be on no line.
+	if len(c.From) > 0 {
+		if slices.ContainsFunc(c.From, w.s.Taken) {
+			return fault.Refusedf(`a comment was taken into %s a moment ago; run "stile sync %[1]s" again`, w.s.Run.Slug)
+		}
+		return nil
+	}
 	c.Path, c.Text = path.Clean(filepath.ToSlash(c.Path)), strings.TrimSpace(c.Text)
 	var paths []string
 	for _, file := range changed {

@@ -13,11 +13,13 @@ import (
 
 // Revision sends a run back to an earlier phase.
 type Revision struct {
-	Slug    string
-	To      state.Phase
-	Note    string
-	Tasks   []string      // as in [Refusal], for a return to implement
-	Profile state.Profile // a heavier one, or ""
+	Slug string
+	To   state.Phase
+	Note string
+	// Comments are on lines of the change, for a return to implement. With any, Note may be empty.
+	Comments []trust.Comment
+	Tasks    []string      // as in [Refusal], for a return to implement
+	Profile  state.Profile // a heavier one, or ""
 }
 
 // Revise sends a run back with a note for the role of that phase. The phase's
@@ -31,7 +33,7 @@ func (d *Desk) Revise(ctx context.Context, r Revision) (*snapshot.Snapshot, erro
 	if r.To != state.PhaseImplement && len(r.Tasks) > 0 {
 		return nil, fault.Usagef("--task goes with --to implement")
 	}
-	if err := required("--note", &r.Note); err != nil {
+	if err := required("--note", &r.Note); err != nil && len(r.Comments) == 0 {
 		return nil, err
 	}
 	return d.decide(ctx, r.Slug, trust.Revise, func(w *draft) error {
@@ -39,8 +41,9 @@ func (d *Desk) Revise(ctx context.Context, r Revision) (*snapshot.Snapshot, erro
 			return err
 		}
 		w.upgrade(r.Profile)
+		w.line.To, w.line.Note = string(r.To), r.Note
 		if r.To == state.PhaseImplement {
-			if err := w.request(ctx, r.Note, nil, r.Tasks); err != nil {
+			if err := w.request(ctx, r.Note, r.Comments, r.Tasks); err != nil {
 				return err
 			}
 		}
@@ -50,7 +53,6 @@ func (d *Desk) Revise(ctx context.Context, r Revision) (*snapshot.Snapshot, erro
 				w.st.Gates[gate.ID] = state.Gate{}
 			}
 		}
-		w.line.To, w.line.Note = string(r.To), r.Note
 		w.subject = state.Subject{Verb: state.VerbRevised, Phase: r.To}
 		w.goOn()
 		return nil

@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"slices"
+
 	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/trust"
 )
@@ -33,6 +35,11 @@ func (s *Snapshot) Requests() []Request {
 		}
 	}
 	return requests
+}
+
+// Taken reports whether a comment on a forge has been made a request, even one since withdrawn.
+func (s *Snapshot) Taken(source string) bool {
+	return slices.ContainsFunc(s.Requests(), func(r Request) bool { return slices.Contains(r.From, source) })
 }
 
 func (s *Snapshot) standingRequests() []acceptance.Request {

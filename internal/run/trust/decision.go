@@ -100,6 +100,8 @@ type Comment struct {
 	Line int    `json:"line,omitempty"`
 	End  int    `json:"end,omitempty"` // the last line of a range
 	Text string `json:"text"`
+	// From names the comments or the failed check of a pull request that it was taken from.
+	From []string `json:"from,omitempty"`
 }
 
 // String gives the comment after its place, as in "a.go:3-5: text".
