@@ -18,7 +18,8 @@ import (
 // Surface is a work item's file_contact_surface. Each entry is relative to the
 // repository: a file, a folder with or without its trailing slash, a glob, or
 // "." for everything. An entry that looks like a glob also names itself, and
-// brackets that look like a route's parameter, as in app/[id]/*.css, are plain text.
+// brackets that look like a route's parameter, as in app/[id]/*.css, are plain text,
+// as are a template's double braces.
 type Surface []string
 
 // globMeta is every character with a meaning in a glob.
@@ -53,9 +54,9 @@ func covers(entry, file string) bool {
 		return false
 	}
 	// Other brackets can be either: *.[ch] has a class, and users.[id].* has none.
-	glob := pattern(entry)
+	glob := template().ReplaceAllString(pattern(entry), `\{\{$1\}\}`)
 	return doublestar.MatchUnvalidated(escapeParameters(glob), file) ||
-		!strings.Contains(glob, `\`) && doublestar.MatchUnvalidated(escapeBrackets.Replace(glob), file)
+		!strings.Contains(entry, `\`) && doublestar.MatchUnvalidated(escapeBrackets.Replace(glob), file)
 }
 
 var escapeBrackets = strings.NewReplacer("[", `\[`, "]", `\]`)
@@ -76,6 +77,7 @@ func escapeParameters(glob string) string {
 }
 
 var (
+	template  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{([\w. ]+)\}\}`) })
 	parameter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\[[\w.=+-]+\]\]|\[[\w.=+-]+\]`) })
 	ranges    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[_?(\w-\w)+[_.-]*\]$`) })
 )

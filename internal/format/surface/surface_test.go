@@ -24,6 +24,7 @@ func TestCovers(t *testing.T) {
 		{"routes/[a]-[b]/", "routes/[a]-[b]/x", "routes/a-b/x"},
 		{"routes/users.[id].*", "routes/users.[id].tsx", "routes/users.id.tsx"},
 		{"app/[id]/*.[ch]", "app/[id]/a.c", "app/i/a.c"},
+		{"{{project.name}}/*.py", "{{project.name}}/setup.py", "project.name/setup.py"},
 		{"[Mm]akefile", "Makefile makefile", "xakefile"},
 		{"v/[0-9]/[^a].go", "v/1/b.go", "v/1/a.go v/x/b.go"},
 		{"", "", "a ."},

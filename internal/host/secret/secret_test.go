@@ -30,7 +30,7 @@ func gather(t *testing.T) *secret.Set {
 	dir := testenv.Repo(t, map[string]string{"compose.yaml": "password: local-only-4711\nfixture: " + oldToken + "\n"})
 	testenv.Write(t, dir, map[string]string{
 		".env": "# settings\r\nexport DB_PASSWORD=" + dotenvVar + " # mine\r\nLOCAL_PASSWORD=local-only-4711\nPIN_CODE='two words 9x8y7z'\n" +
-			"NODE_ENV=development\nPORT=3000\nREGION=eu-west-1\nAPP=http://localhost:3000/api/v1\nADMIN_PASSWORD=password\nSHORT_PASS=swordfish\n" +
+			"NODE_ENV=development\nPORT=3000\nREGION=eu-west-1\nAPP=http://localhost:3000/api/v1\nADMIN_PASSWORD=password\nSHORT_PASS=swordfish\nCOOKIE_DOMAIN=localhost\nSMTP=correct-horse-battery-staple\n" +
 			"DATABASE_URL=postgres://app:s3cr%40tpw@db/app\nHOOK=https://chat.example.test/T01/a8Bq77zz\nDOTNET=\"Server=db;Password=n3tPassw0rd;Pooling=true\"\n",
 		"config/local.json":              `{"name": "shop", "db": {"apiKey": "json\"k3y-value"}}`,
 		"config/master.key":              "0f1e2d3c4b5a69788796a5b4c3d2e1f0\n",
@@ -43,6 +43,7 @@ func gather(t *testing.T) *secret.Set {
 	t.Setenv("TOKEN_FILE", "not-a-secret-1a2b3c")
 	t.Setenv("BUILD_NUMBER", "build-1a2b3c4d")
 	t.Setenv("HTTPS_PROXY", "http://me:pr0xy-pass@proxy.example.test")
+	t.Setenv("KEY_2", "second-4f2a9c")
 	t.Setenv("NAMED", "named-by-the-manifest")
 	repo, err := git.Open(t.Context(), dir)
 	if err != nil {
@@ -56,7 +57,8 @@ func TestMask(t *testing.T) {
 	set := gather(t)
 	for text, name := range map[string]string{
 		variable: "SERVICE_TOKEN", url.QueryEscape(variable): "SERVICE_TOKEN", dotenvVar: "DB_PASSWORD", "two words 9x8y7z": "PIN_CODE",
-		"swordfish": "SHORT_PASS", "s3cr@tpw": "DATABASE_URL", "https://chat.example.test/T01/a8Bq77zz": "HOOK", "n3tPassw0rd": "PASSWORD",
+		"swordfish": "SHORT_PASS", "correct-horse-battery-staple": "SMTP", "second-4f2a9c": "KEY_2",
+		"s3cr@tpw": "DATABASE_URL", "https://chat.example.test/T01/a8Bq77zz": "HOOK", "n3tPassw0rd": "PASSWORD",
 		`json"k3y-value`: "API_KEY", `json\"k3y-value`: "API_KEY", "0f1e2d3c4b5a69788796a5b4c3d2e1f0": "MASTER_KEY", "xml-pw-31337x": "PASSWORD",
 		"netrc-pw-8a8b": "PASSWORD", strings.ReplaceAll(keyBody, "MadeUp", "OnDisk"): "DEPLOY_PEM", "pr0xy-pass": "HTTPS_PROXY",
 		"named-by-the-manifest": "NAMED", token: "GITHUB_TOKEN", key: "PRIVATE_KEY", strings.ReplaceAll(key, "\n", `\n`): "PRIVATE_KEY",

@@ -61,6 +61,7 @@ func forms(text string) []string {
 // any value but an ordinary setting, whatever its name.
 func (s *Set) consider(name, text string, private bool) {
 	text = strings.TrimSpace(text)
+	private = private || slices.ContainsFunc(nameWords(name), hintWord)
 	address, err := url.Parse(text)
 	isAddress := err == nil && address.Host != ""
 	if isAddress {
@@ -96,24 +97,33 @@ func nameWords(name string) []string {
 	return words
 }
 
-// secretName reports whether a name looks like a secret's, as API_TOKEN does and TOKEN_FILE does not.
+// secretName reports whether a name is that of a secret, as API_KEY and PASSWORD_2 are and TOKEN_FILE is not.
 func secretName(name string) bool {
 	words := nameWords(name)
-	if len(words) == 0 || strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
+	if len(words) == 0 {
 		return false
 	}
-	switch words[len(words)-1] {
-	case "FILE", "PATH", "DIR", "SOCK", "NAME", "USER", "USERNAME", "ENV", "TYPE", "MODE", "METHOD", "PROVIDER", "HEADER", "TTL", "TIMEOUT":
+	switch last := words[len(words)-1]; last {
+	case "FILE", "PATH", "DIR", "NAME", "USER", "USERNAME", "ENV", "TYPE", "MODE", "METHOD", "PROVIDER", "HEADER", "TTL", "TIMEOUT", "EXPIRY":
 		return false
+	default:
+		return hintWord(last) || slices.ContainsFunc(words, secretWord)
 	}
-	return slices.ContainsFunc(words, func(word string) bool {
-		switch word {
-		case "KEY", "KEYS", "PASS", "PW", "PWD", "PAT", "AUTH", "AUTHORIZATION", "BEARER", "JWT", "DSN", "COOKIE", "SALT", "WEBHOOK", "CREDS":
-			return true
-		}
-		return slices.ContainsFunc([]string{"TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "CREDENTIALS", "APIKEY", "ACCESSKEY", "SECRETKEY", "PRIVATEKEY"},
-			func(end string) bool { return strings.HasSuffix(word, end) })
-	})
+}
+
+func secretWord(word string) bool {
+	return slices.ContainsFunc([]string{"TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "CREDENTIALS", "APIKEY", "ACCESSKEY", "SECRETKEY", "PRIVATEKEY"},
+		func(end string) bool { return strings.HasSuffix(word, end) })
+}
+
+// hintWord reports whether a word names a secret when it comes last. Elsewhere,
+// as in COOKIE_DOMAIN or KEY_2, the value has to decide.
+func hintWord(word string) bool {
+	switch word {
+	case "KEY", "KEYS", "PASS", "PW", "PWD", "PAT", "AUTH", "AUTHORIZATION", "BEARER", "JWT", "DSN", "COOKIE", "SALT", "WEBHOOK", "CREDS":
+		return true
+	}
+	return false
 }
 
 // placeholder reports whether a value is one that everybody knows, or refers to another variable.
@@ -133,10 +143,12 @@ func isPath(text string) bool {
 
 // ordinary reports whether a value reads like a setting: it is short, or made of
 // words and small numbers, as "production", "eu-west-1" and "127.0.0.1:8080" are.
+// Four words joined by dashes may be a passphrase.
 func ordinary(text string) bool {
 	const longestWord, longestNumber = 15, 5
 	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" -_./:,@=", r) })
-	return len(text) < minUnnamed || !slices.ContainsFunc(parts, func(part string) bool {
+	passphrase := strings.Count(text, "-") >= 3 && !strings.ContainsAny(text, " ./,")
+	return len(text) < minUnnamed || !passphrase && !slices.ContainsFunc(parts, func(part string) bool {
 		word := strings.TrimRightFunc(part, unicode.IsDigit)
 		digits := len(part) - len(word)
 		if word == "" {

@@ -36,7 +36,7 @@ func (s *Signer) Key() string {
 	return formatKey(s.public)
 }
 
-// LoadSigner finds the key that git's user.signingkey names: a private key's
+// signerFor finds the key that git's user.signingkey names: a private key's
 // file, a public key's file, or a "key::" literal. The private half comes from
 // the file or its sibling without ".pub" when that needs no passphrase, and
 // else from ssh-agent.
@@ -44,7 +44,7 @@ func (s *Signer) Key() string {
 // It returns nil and no error when signingKey is empty or names a GPG key:
 // that person's decisions are unsigned. An SSH key that cannot sign is an
 // error, never a silent fall back to unsigned.
-func LoadSigner(signingKey string) (*Signer, error) {
+func signerFor(signingKey string) (*Signer, error) {
 	s, err := loadSigner(strings.TrimSpace(signingKey))
 	if err != nil {
 		return nil, fault.Usagef("git's user.signingkey: %w", err)

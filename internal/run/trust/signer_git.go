@@ -30,10 +30,10 @@ func OpenSigner(ctx context.Context, repo *git.Repo) (*Signer, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Anything else in user.signingkey is a GPG key, or an error that LoadSigner names.
+	// Anything else in user.signingkey is a GPG key, or an error that signerFor names.
 	public, file := publicHalf(key)
 	if name == "" || public == nil {
-		return LoadSigner(key)
+		return signerFor(key)
 	}
 	path, err := expandHome(name)
 	if err == nil && strings.ContainsAny(path, `/\`) && !filepath.IsAbs(path) {

@@ -78,7 +78,7 @@ func startAgent(t *testing.T) {
 
 func checkSigns(t *testing.T, signingKey, public string) {
 	t.Helper()
-	signer, err := LoadSigner(signingKey)
+	signer, err := signerFor(signingKey)
 	if err != nil {
 		t.Fatalf("%s: %v", signingKey, err)
 	}
@@ -89,7 +89,7 @@ func checkSigns(t *testing.T, signingKey, public string) {
 
 func checkRefused(t *testing.T, signingKey, want string) {
 	t.Helper()
-	if _, err := LoadSigner(signingKey); err == nil || !strings.Contains(err.Error(), want) || fault.KindOf(err) != fault.Usage {
+	if _, err := signerFor(signingKey); err == nil || !strings.Contains(err.Error(), want) || fault.KindOf(err) != fault.Usage {
 		t.Errorf("%s: got %v, want %q", signingKey, err, want)
 	}
 }
@@ -137,7 +137,7 @@ func TestKeysThatCannotSign(t *testing.T) {
 func TestGPGKeysMeanUnsigned(t *testing.T) {
 	scratchHome(t)
 	for _, signingKey := range []string{"", "3AA5C34371567BD2", "0x3AA5C34371567BD2!", "Tester <tester@example.test>"} {
-		if signer, err := LoadSigner(signingKey); signer != nil || err != nil {
+		if signer, err := signerFor(signingKey); signer != nil || err != nil {
 			t.Errorf("%q: got %v, %v", signingKey, signer, err)
 		}
 	}
