@@ -8,6 +8,7 @@ import (
 
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
+	"github.com/stile/stile/internal/host/job"
 	"github.com/stile/stile/internal/text/textfile"
 )
 
@@ -40,6 +41,13 @@ func (l *loop) takeHandovers() {
 			l.wake(slug)
 		}
 	}
+}
+
+// finishedHere reports whether this clone has a job's result. Then the job was
+// its own under another name, as an engine's name changes when its repository is moved.
+func (e *Engine) finishedHere(id string) bool {
+	_, stored, _ := job.Load(e.store().Repo, id) // one that cannot be read is not here
+	return stored
 }
 
 // runnerFor returns the runner that a person has chosen for a run's jobs, or "".

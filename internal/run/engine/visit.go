@@ -106,7 +106,7 @@ func (l *loop) rejoin(ctx context.Context, s *snapshot.Snapshot) (held string) {
 	for _, entry := range s.State.Budget.Ledger {
 		switch {
 		case !next.Live(entry):
-		case entry.Engine != l.id && l.store().Manifest.Push && !l.opts.Adopt:
+		case entry.Engine != l.id && l.store().Manifest.Push && !l.opts.Adopt && !l.finishedHere(entry.Job):
 			held = fmt.Sprintf("engine %s is running a job of it; if that engine is gone, add --adopt", entry.Engine)
 		case slices.Contains(pointless, entry.Job) && l.active[entry.Job]:
 			// The wait for it closes its entry either way.
