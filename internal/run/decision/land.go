@@ -179,14 +179,33 @@ func (d *Desk) startMove(ctx context.Context, base record.Branch) (record.Move, 
 	if err = cmp.Or(err, d.store.RefuseBusy()); err != nil {
 		return move, err
 	}
-	// The base was read a moment before, and a commit made since must not be overwritten.
 	if local != "" && local != base.Commit {
-		if behind, err := d.store.Repo.IsAncestor(ctx, local, base.Commit); err != nil || !behind {
-			return move, cmp.Or(err, record.ErrMoved)
+		if err := d.mayCatchUp(ctx, move); err != nil {
+			return move, err
 		}
 	}
 	_, err = d.store.PlanMoves(ctx, move)
 	return move, err
+}
+
+// mayCatchUp refuses to bring a branch up to the remote's if it has moved since
+// it was read, or if it is behind because someone took commits off it.
+func (d *Desk) mayCatchUp(ctx context.Context, move record.Move) error {
+	repo := d.store.Repo
+	if behind, err := repo.IsAncestor(ctx, move.From, move.To); err != nil || !behind {
+		return cmp.Or(err, record.ErrMoved)
+	}
+	missing, err := repo.Run(ctx, "rev-list", move.To, "^"+move.From, "--")
+	if err != nil {
+		return err
+	}
+	former, err := repo.Run(ctx, "rev-list", "--walk-reflogs", "refs/heads/"+move.Branch, "--")
+	for commit := range strings.FieldsSeq(former) {
+		if strings.Contains(missing, commit) {
+			return fault.Refusedf(`commit %.7s was taken off %s here, and %s/%[2]s still has it; remove it there too, or take it back with "git pull"`, commit, move.Branch, record.Remote)
+		}
+	}
+	return err
 }
 
 // moveBase makes moves of which the first is that of a base.

@@ -55,7 +55,7 @@ func (d *Desk) Tidy(ctx context.Context, t Tidying) ([]Tidied, error) {
 			keep = append(keep, s.Run)
 		}
 	}
-	if t.DryRun || len(gone) == 0 {
+	if t.DryRun {
 		return done, nil
 	}
 	if _, err := d.keep(ctx, keep...); err != nil {
@@ -148,8 +148,12 @@ func (d *Desk) inUse(ctx context.Context, s *snapshot.Snapshot, base record.Bran
 	return "", nil
 }
 
-// deleteRemote deletes runs' branches on the remote, unless they have moved since the fetch.
+// deleteRemote pushes the records, and then deletes runs' branches on the remote
+// unless they have moved since the fetch.
 func (d *Desk) deleteRemote(ctx context.Context, runs []record.Run) error {
+	if err := d.PushRecords(ctx); err != nil {
+		return err
+	}
 	var request []string
 	for _, run := range runs {
 		if ref := "refs/heads/" + run.Branch; run.Remote != "" {
@@ -158,9 +162,6 @@ func (d *Desk) deleteRemote(ctx context.Context, runs []record.Run) error {
 	}
 	if len(request) == 0 {
 		return nil
-	}
-	if err := d.PushRecords(ctx); err != nil {
-		return err
 	}
 	return d.store.PushRefs(ctx, request...)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -57,17 +58,20 @@ type histories struct {
 
 // eventsSince returns the events of a base after a commit, oldest first.
 func (s *Store) eventsSince(ctx context.Context, since, tip string) ([]event, error) {
-	if since == tip || tip == "" {
+	if since == tip || tip == "" || !IsObjectID(since) {
 		return nil, nil
 	}
 	s.histories.mu.Lock()
 	defer s.histories.mu.Unlock()
 	h := s.histories.byTip[tip]
-	if age, covered := h.ages[since]; covered {
-		return slices.DeleteFunc(slices.Clone(h.events), func(e event) bool { return e.age >= age }), nil
+	if _, covered := h.ages[since]; !covered {
+		// The base need not have the commit, and a clone need not either.
+		if since, _ = s.Repo.MergeBase(ctx, since, tip); since == "" {
+			return nil, ctx.Err()
+		}
 	}
-	if known, err := s.Repo.Lookup(since); err != nil || known == "" || !IsObjectID(since) {
-		return nil, err
+	if age, covered := h.ages[since]; covered {
+		return h.events[sort.Search(len(h.events), func(i int) bool { return h.events[i].age < age }):], nil
 	}
 	commits, err := s.Repo.Log(ctx, "--topo-order", tip, "^"+since, "--")
 	if err != nil {
@@ -86,12 +90,10 @@ func (s *Store) eventsSince(ctx context.Context, since, tip string) ([]event, er
 		}
 	}
 	walked.ages[since] = len(commits)
-	if len(walked.ages) > len(h.ages) {
-		if s.histories.byTip == nil {
-			s.histories.byTip = map[string]baseHistory{}
-		}
-		s.histories.byTip[tip] = walked
+	if s.histories.byTip == nil {
+		s.histories.byTip = map[string]baseHistory{}
 	}
+	s.histories.byTip[tip] = walked
 	return walked.events, nil
 }
 
