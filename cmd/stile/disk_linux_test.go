@@ -23,7 +23,7 @@ step() {
 		test -z "$(git status --porcelain)"
 		if [ $code = $want ]; then return; fi
 		test $code = 3
-		echo "$said" | grep -Eqi "no space left|couldn't write|disk full"
+		echo "$said" | grep -Eqi "no space left|couldn't write|disk full|out of diskspace"
 		if [ "$(git rev-parse main)" != $base ]; then echo "$said" | grep -q 'main has the run'; return; fi
 		room=$((room + more))
 	done

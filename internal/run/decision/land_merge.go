@@ -46,7 +46,33 @@ func (w *draft) mergeApproved(ctx context.Context, base record.Branch) (merged r
 // keepBoth resolves a place where both sides only added lines, with the base's
 // first. That is trusted where tests will judge the result, and in prose.
 func (w *draft) keepBoth(c record.Conflict) (string, bool) {
-	return c.Theirs + c.Ours, c.Fork == "" && !w.store.Layout.Guards(c.Path) && (w.s.Sealed.Test != "" || isProse(c.Path))
+	onlyAdded := c.Fork == "" && !w.store.Layout.Guards(c.Path)
+	if isProse(c.Path) {
+		return joinProse(c.Theirs, c.Ours), onlyAdded
+	}
+	// In code even a line that both start with, such as "#[test]", belongs to each.
+	return c.Theirs + c.Ours, onlyAdded && w.s.Sealed.Test != ""
+}
+
+// joinProse puts two additions one after the other. Headings that both start
+// with, such as "## Unreleased", are written once.
+func joinProse(first, second string) string {
+	shared := 0
+	for line := range strings.Lines(first) {
+		if !strings.HasPrefix(second[shared:], line) || strings.TrimSpace(line) != "" && line[0] != '#' {
+			break
+		}
+		shared += len(line)
+	}
+	if strings.TrimSpace(first[:shared]) == "" {
+		return first + second
+	}
+	// Items of one list need no blank line between them.
+	if rest := second[shared:]; strings.HasPrefix(rest, "- ") || strings.HasPrefix(rest, "* ") {
+		end := len(strings.TrimRight(first, "\r\n"))
+		first = first[:end+strings.IndexByte(first[end:], '\n')+1]
+	}
+	return first + second[shared:]
 }
 
 // isProse tells CHANGES.txt from requirements.txt, and HISTORY from history.py.

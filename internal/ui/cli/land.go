@@ -109,9 +109,6 @@ func (a *app) landQueue(ctx context.Context, c checks, landing decision.Landing,
 func (a *app) printLanded(landed decision.Landed) {
 	out := printer(a.Out)
 	out.Say("%s: landed on %s as %.7s", landed.Slug, landed.Base.Name, landed.Base.Commit)
-	if landed.Drifted {
-		printer(a.Err).Say("warning: it was checked with the commands that G1 sealed, and stile.yaml has others now")
-	}
 	if len(landed.KeptBoth) > 0 {
 		out.Say("kept the lines that both sides added to %s", words.List(landed.KeptBoth))
 	}

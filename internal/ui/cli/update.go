@@ -39,6 +39,9 @@ func (c *checks) reopen(ctx context.Context) (err error) {
 }
 
 func (c checks) whole(ctx context.Context, s *snapshot.Snapshot) (acceptance.Report, map[string][]byte, error) {
+	if drift := s.Drift(); drift != "" {
+		c.say.Say("warning: %s", drift)
+	}
 	c.say.Say("%s: running the checks on the merged result", s.Run.Slug)
 	return engine.New(c.store, c.jobs, engine.Options{}).CheckWhole(ctx, s)
 }
@@ -79,9 +82,6 @@ run", and the resolution is reviewed.`,
 			u, err := c.desk.Update(ctx, args[0], c.whole)
 			if err != nil {
 				return err
-			}
-			if drift := u.Run.Drift(); drift != "" {
-				printer(a.Err).Say("warning: %s", drift)
 			}
 			out := printer(a.Out)
 			switch slug := u.Run.Run.Slug; {
