@@ -97,7 +97,7 @@ func faultOfText(text string) Fault {
 		return FaultLogin
 	case mentions("overloaded", "high demand", "connection", "unable to connect", "cannot connect", "fetch failed",
 		"stream disconnected", "error sending request", "timed out", "econnre", "enotfound", "capacity",
-		"server error", "reading the server response", "mid-response", "stopped arriving", "never arrived", "response was produced"):
+		"server error", "error: terminated", "reading the server response", "mid-response", "stopped arriving", "never arrived", "response was produced"):
 		return FaultOther
 	}
 	return ""
