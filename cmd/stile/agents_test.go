@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stile/stile/internal/dev/agenttest"
@@ -64,7 +65,7 @@ The diff touches only the function and its test.
 // and what it is, and approves only if its own workspace holds the fix.
 func fixPaginate(req modelserver.Request) modelserver.Reply {
 	if len(req.Results) == 0 {
-		return modelserver.Shell(`echo "|$STILE_ROLE|$STILE_TASK|$(pwd)|$STILE_ARTIFACT|"; cat page.go`)
+		return modelserver.Shell(`echo "|$STILE_ROLE|$STILE_TASK|$(pwd)|$STILE_ARTIFACT|"; cat page.go; test -e ~/.ssh/key || echo keys hidden`)
 	}
 	fields := strings.Split(req.Results[0], "|")
 	if len(fields) < 6 {
@@ -90,7 +91,14 @@ func fixPaginate(req modelserver.Request) modelserver.Reply {
 func TestRealAgentFinishesAPatchRun(t *testing.T) {
 	t.Parallel()
 	agenttest.Each(t, func(t *testing.T, agent *agenttest.Agent) {
-		server := agent.Serve(fixPaginate)
+		var confined atomic.Bool
+		server := agent.Serve(func(req modelserver.Request) modelserver.Reply {
+			if len(req.Results) > 0 && strings.Contains(req.Results[0], "keys hidden") {
+				confined.Store(true)
+			}
+			return fixPaginate(req)
+		})
+		testenv.Write(t, agent.Home, map[string]string{".ssh/key": ""})
 		u := newUser(t)
 		u.git("switch", "-q", "-c", "feature")
 		u.git("commit", "-q", "--allow-empty", "-m", "Begin the feature")
@@ -110,6 +118,10 @@ func TestRealAgentFinishesAPatchRun(t *testing.T) {
 		u.stile(0, "run", slug, "--runner", agent.Name)
 
 		run, branch := u.state(slug), "run/"+slug
+		// Only Codex as root does without Stile's sandbox.
+		if want := agent.Name != "codex" || os.Geteuid() != 0; confined.Load() != want {
+			t.Errorf("the agent was confined: %v, want %v", confined.Load(), want)
+		}
 		if run.Phase != state.PhaseDone {
 			t.Errorf("phase: %s", run.Phase)
 		}

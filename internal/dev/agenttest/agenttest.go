@@ -20,6 +20,9 @@ import (
 // insideVar holds the scratch folder in the process that [Run] starts.
 const insideVar = "STILE_AGENTTEST_INSIDE"
 
+// asRootVar, if set, has the programs run as root, as in many containers.
+const asRootVar = "STILE_AGENTS_AS_ROOT"
+
 // Each calls [Run] in a parallel subtest for each program of [Names].
 func Each(t *testing.T, test func(*testing.T, *Agent)) { Only(t, Names(), test) }
 
@@ -45,8 +48,14 @@ func Only(t *testing.T, names []string, test func(*testing.T, *Agent)) {
 func Run(t *testing.T, name string, test func(*testing.T, *Agent)) {
 	t.Helper()
 	if scratch := os.Getenv(insideVar); scratch != "" {
-		if err := startLoopback(); err != nil {
-			t.Fatal(err)
+		// Only the namespace's root can start loopback. Users run agents as someone else.
+		if os.Geteuid() == 0 {
+			if err := startLoopback(); err != nil {
+				t.Fatal(err)
+			}
+			if os.Getenv(asRootVar) == "" {
+				t.Fatal(restartAsUser())
+			}
 		}
 		test(t, &Agent{Name: name, Home: filepath.Join(scratch, "home"), t: t})
 		return
@@ -72,7 +81,7 @@ func Run(t *testing.T, name string, test func(*testing.T, *Agent)) {
 	}
 
 	cmd := exec.CommandContext(t.Context(), unshare, "-rn", self, "-test.v", "-test.timeout=5m", "-test.run="+only(t))
-	cmd.Env = append(testenv.Vars(home), "PATH="+path, "TMPDIR="+tmp, insideVar+"="+scratch)
+	cmd.Env = append(testenv.Vars(home), "PATH="+path, "TMPDIR="+tmp, insideVar+"="+scratch, asRootVar+"="+os.Getenv(asRootVar))
 	out, err := cmd.CombinedOutput()
 	// The prefix keeps tools that read test output from taking these lines for ours.
 	report := "| " + strings.ReplaceAll(strings.TrimSpace(string(out)), "\n", "\n| ")
@@ -93,11 +102,11 @@ func installed(t *testing.T, name string) string {
 	return dir
 }
 
-// tools adds to the usual tools those that the programs themselves need.
+// tools adds to the usual tools those that the programs themselves need, and Stile's sandbox.
 func tools(t *testing.T) string {
 	t.Helper()
 	dir := testenv.Tools(t)
-	for _, name := range []string{"node", "uname"} {
+	for _, name := range []string{"node", "uname", "unshare", "bwrap"} {
 		if err := os.Symlink(testenv.Program(t, name), filepath.Join(dir, name)); err != nil && !os.IsExist(err) {
 			t.Fatal(err)
 		}

@@ -3,6 +3,8 @@ package agenttest
 import (
 	"fmt"
 	"net"
+	"os"
+	"os/exec"
 
 	"golang.org/x/sys/unix"
 )
@@ -30,4 +32,13 @@ func startLoopback() error {
 	}
 	request.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK)
 	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+}
+
+// restartAsUser starts this program again as a user who is not root. It returns only if it cannot.
+func restartAsUser() error {
+	unshare, err := exec.LookPath("unshare")
+	if err != nil {
+		return err
+	}
+	return unix.Exec(unshare, append([]string{unshare, "--map-user=1000", "--map-group=1000"}, os.Args...), os.Environ())
 }
