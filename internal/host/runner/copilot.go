@@ -47,7 +47,9 @@ func (c *copilot) prepare(_ context.Context, req Request) (invocation, error) {
 	if req.Resume != nil {
 		argv = append(argv, "--resume="+req.Resume.Session)
 	}
-	return invocation{argv: append(argv, "--available-tools="+tools), stdin: strings.NewReader(req.prompt())}, nil
+	// With a token or a provider of its own, it needs no other login.
+	ownLogin := req.getenv("COPILOT_GITHUB_TOKEN") != "" || req.getenv("COPILOT_PROVIDER_BASE_URL") != ""
+	return invocation{argv: append(argv, "--available-tools="+tools), stdin: strings.NewReader(req.prompt()), gitHubLogin: !ownLogin}, nil
 }
 
 func (*copilot) savedUsage(req Request, session string) (total Usage, found bool) {

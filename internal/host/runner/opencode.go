@@ -26,7 +26,10 @@ func (*opencode) prepare(_ context.Context, req Request) (invocation, error) {
 		argv = append(argv, "--session="+req.Resume.Session)
 	}
 	permissions := fmt.Sprintf(opencodePermissions, decision(runsCommands(req.Role)))
-	return invocation{argv: argv, env: []string{"OPENCODE_PERMISSION=" + permissions}, stdin: strings.NewReader(req.prompt())}, nil
+	return invocation{
+		argv: argv, env: []string{"OPENCODE_PERMISSION=" + permissions}, stdin: strings.NewReader(req.prompt()),
+		gitHubLogin: strings.HasPrefix(req.Model, "github-"), // the providers github-copilot and github-models
+	}, nil
 }
 
 type opencodeEvent struct {

@@ -25,6 +25,8 @@ type invocation struct {
 	stdin io.Reader
 	// confinesItself lets the program's own sandbox stand in for Stile's.
 	confinesItself bool
+	// gitHubLogin says that the program logs in with the user's GitHub token.
+	gitHubLogin bool
 	// attend, if set, runs beside the program, which is ended when attend returns.
 	// Its context ends when the job is cancelled or the program has exited.
 	attend func(context.Context, *transcript)

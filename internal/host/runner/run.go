@@ -77,7 +77,7 @@ func launch(ctx context.Context, req Request) (Result, error) {
 		t.log("stile: " + p.name + " runs in its own sandbox, which cannot start inside Stile's")
 		cmd.Sandbox.Kind = ""
 	}
-	cmd.Env = append(call.env, cmd.Env...)
+	cmd.Env, cmd.Sandbox.GitHubLogin = append(call.env, cmd.Env...), call.gitHubLogin
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = call.stdin, t.stdout, t.stderr
 	exit, err := proc.Run(running, cmd)
 	stopped := running.Err() != nil
