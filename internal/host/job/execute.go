@@ -130,6 +130,7 @@ func (e *execution) work(ctx context.Context) (err error) {
 		return err
 	}
 	e.sandbox.Withheld = e.spec.Withheld
+	defer e.blameSandbox(ctx)
 	if e.ws.NeedsSetup() {
 		if err := e.setUp(ctx); err != nil || e.result.Status == SetupFailed {
 			return err

@@ -44,6 +44,10 @@ func TestSandbox(t *testing.T) {
 		}
 	}
 
+	if !strings.Contains(confined.Checks[0].Output, "sandbox may be the cause") || strings.Contains(confined.Checks[5].Output, "sandbox") {
+		t.Errorf("the sandbox is blamed wrongly: %+v", confined.Checks)
+	}
+
 	spec := agent(repo, "fix/agent", `touch "$OUT"; cat ready >a.txt && git commit -qam work && echo '{"tokens_in":1}' >"$STILE_USAGE_FILE"`)
 	spec.Sandbox, spec.Setup = proc.Bubblewrap, "touch "+outFile(repo)+"; echo two >ready"
 	result := execute(t, repo, spec)
