@@ -12,12 +12,18 @@ import (
 
 // Checkout returns the worktree that has a branch checked out, or "".
 func (s *Store) Checkout(ctx context.Context, branch string) (string, error) {
+	dirs, err := s.checkouts(ctx, branch)
+	return cmp.Or(dirs...), err
+}
+
+// checkouts returns every worktree of a branch. With --force git allows several.
+func (s *Store) checkouts(ctx context.Context, branch string) (dirs []string, err error) {
 	if !s.mayBeCheckedOut(branch) {
-		return "", nil
+		return nil, nil
 	}
 	out, err := s.Repo.Run(ctx, "worktree", "list", "--porcelain", "-z")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	dir := ""
 	for field := range strings.SplitSeq(out, "\x00") {
@@ -25,11 +31,11 @@ func (s *Store) Checkout(ctx context.Context, branch string) (string, error) {
 			dir = path
 		} else if field == "branch "+localRefs+branch {
 			if _, err := os.Stat(dir); err == nil {
-				return dir, nil
+				dirs = append(dirs, dir)
 			}
 		}
 	}
-	return "", nil
+	return dirs, nil
 }
 
 // mayBeCheckedOut spares nearly every write a git process. A reftable
