@@ -3,7 +3,6 @@ package job
 import (
 	"cmp"
 	"context"
-	"io"
 	"slices"
 	"strings"
 
@@ -106,8 +105,6 @@ type scanner struct {
 	tail    string // of the last write, as a secret may span two
 	names   []string
 }
-
-var _ io.Writer = (*scanner)(nil)
 
 func (s *scanner) Write(p []byte) (int, error) {
 	const overlap = 4 << 10

@@ -98,7 +98,7 @@ func (s *Set) lookUp(texts []string) {
 func lines(text string) []string {
 	var list []string
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
+		if line := strings.TrimSpace(line); line != "" {
 			list = append(list, line)
 		}
 	}

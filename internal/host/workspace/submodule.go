@@ -15,7 +15,8 @@ import (
 func (s *source) submodule(ctx context.Context, commit string, entry git.Entry) (*source, error) {
 	dir := filepath.Join(s.dir, entry.Path)
 	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
-		if dir = s.storedModule(ctx, commit, entry.Path); dir == "" {
+		dir = s.storedModule(ctx, commit, entry.Path)
+		if dir == "" {
 			return nil, nil //nolint:nilerr // an absent clone is an answer
 		}
 	}
