@@ -109,6 +109,31 @@ func ParsePatch(patch io.Reader) ([]FileDiff, error) {
 	return files, nil
 }
 
+// ParseExcerpt reads the Patch of a [Point]: hunks, each file's after a line
+// "--- NAME", and cut off anywhere. A line that is no code is kept as a heading.
+func ParseExcerpt(excerpt string) []FileDiff {
+	files := []FileDiff{{}}
+	var before, after, oldLeft int64
+	for text := range strings.SplitSeq(excerpt, "\n") {
+		line := DiffLine{Kind: HunkLine, Text: text}
+		switch name, named := strings.CutPrefix(text, "--- "); {
+		case named && oldLeft <= 0: // within a hunk it is a deleted line that starts with "-- "
+			files, line.Text = append(files, FileDiff{FileChange: FileChange{Path: name}}), name
+		case strings.HasPrefix(text, "@@"):
+			_, _ = fmt.Sscanf(text, "@@ -%d,%d +%d", &before, &oldLeft, &after)
+		case strings.HasPrefix(text, "+"):
+			line, after = DiffLine{AddedLine, 0, after, text[1:]}, after+1
+		case strings.HasPrefix(text, "-"):
+			line, before, oldLeft = DiffLine{DeletedLine, before, 0, text[1:]}, before+1, oldLeft-1
+		case strings.HasPrefix(text, " "):
+			line, before, after, oldLeft = DiffLine{KeptLine, before, after, text[1:]}, before+1, after+1, oldLeft-1
+		}
+		last := &files[len(files)-1]
+		last.Lines = append(last.Lines, line)
+	}
+	return files
+}
+
 func fileNote(f *gitdiff.File) string {
 	const plain, link = 0o100644, 0o120000
 	var notes []string

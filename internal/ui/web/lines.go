@@ -79,10 +79,11 @@ func (c *changes) Blocks(f changedFile) []block {
 	return blocks
 }
 
-// loosePatch lays out a patch that is quoted in a packet. It returns nil if it is not one of git's.
-func loosePatch(patch string) *changes {
-	if c := new(changes).parse(patch); len(c.Files) > 0 {
-		return c
+// excerpt lays out the part of a diff that a packet quotes.
+func excerpt(text string) (blocks []block) {
+	c := new(changes).with(view.ParseExcerpt(text), nil)
+	for _, file := range c.Files {
+		blocks = append(blocks, c.Blocks(file)...)
 	}
-	return nil
+	return blocks
 }

@@ -13,7 +13,7 @@ import (
 
 func templateFuncs() template.FuncMap {
 	return template.FuncMap{
-		"prose": prose, "phrase": phrase, "ref": reference, "graph": layOut, "charts": chartsOf, "patch": loosePatch,
+		"prose": prose, "phrase": phrase, "ref": reference, "graph": layOut, "charts": chartsOf, "excerpt": excerpt,
 		"tone": tone, "ago": ago, "count": words.Count, "list": words.List, "capital": capital, "reword": reword, "short": short,
 		"money": view.Money, "share": share, "usd": func(usd *float64) float64 { return *usd },
 		"itemLink": itemLink, "fileLink": fileLink, "ask": ask, "asked": asked, "question": question, "mostRounds": mostRounds,
