@@ -118,7 +118,8 @@ func TestDemoHasRunsInEveryState(t *testing.T) {
 		states = append(states, string(run.Phase))
 	}
 	for _, item := range fetch[view.Inbox](s, "/inbox").Items {
-		if states = append(states, string(item.Kind)); item.Kind == "gate" {
+		states = append(states, string(item.Kind))
+		if item.Kind == "gate" {
 			states = append(states, string(*item.Gate))
 		}
 	}
@@ -134,7 +135,7 @@ func TestDemoHasRunsInEveryState(t *testing.T) {
 	s.get("/runs/export-pages/diff?since=G0&path=runs/export-pages/spec.md", "never fewer than one")
 	s.get("/runs/log-pages", `value="grow"`, `value="close"`, `value="narrow"`)
 	s.get("/runs/tab-note", `name="budget_usd"`)
-	s.get("/runs/search-pages/gates/G1", "<var>test/count.sh</var>", "Compute with arithmetic expansion.", "full-pages", `href="/runs/search-pages/files/test/count.sh"`, `aria-describedby="def-R1"`, `id="def-R1"`)
+	s.get("/runs/search-pages/gates/G1", "sh test/count.sh", "Compute with arithmetic expansion.", "full-pages", `href="/runs/search-pages/files/test/count.sh"`, `aria-describedby="def-R1"`, `id="def-R1"`)
 	s.get("/runs/paging/gates/G2", `<h3 class="group">01-count`, "Pinned by the plan", "A page size of zero")
 	s.get("/runs/paging/gates/G2", "declined this", `id="since-lib/range.sh"`, "Split into first and last.", "Each line now does one thing")
 	s.get("/runs/sort-note", "In dispute")

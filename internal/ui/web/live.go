@@ -147,7 +147,8 @@ func (h *hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			} else {
 				fmt.Fprintf(w, "event: output\ndata: %d\n\n", now.output)
 			}
-			if sent = now; control.Flush() != nil {
+			sent = now
+			if control.Flush() != nil {
 				return
 			}
 		}

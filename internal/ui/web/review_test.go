@@ -25,6 +25,10 @@ func TestReviewInChromium(t *testing.T) {
 	for _, gate := range []string{"G0", "G1"} {
 		b.open("/runs/paging/gates/" + gate)
 		b.looksRight(gate)
+		if gate == "G1" {
+			b.sees("#criteria", "a cursor past the end")
+			b.sees("#commands .command", "grep -q … api/list.go")
+		}
 		b.stile("approve", "paging", gate)
 		b.stile("run")
 	}
