@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,11 +48,14 @@ func (s *Store) PlanMoves(ctx context.Context, moves ...Move) (func(context.Cont
 		if err := s.refuseBusy(func(o operation) bool { return o.holds(move.Branch) }); err != nil {
 			return nil, err
 		}
-		dir, err := s.Checkout(ctx, move.Branch)
+		if move.From == "" {
+			continue
+		}
+		dirs, err := s.checkouts(ctx, move.Branch)
 		if err != nil {
 			return nil, err
 		}
-		if dir != "" && move.From != "" {
+		for _, dir := range dirs {
 			j.Checkouts = append(j.Checkouts, worktree{Move: move, Dir: dir, Backup: filepath.Join(s.journalDir(), strconv.Itoa(len(j.Checkouts)))})
 		}
 	}
@@ -209,9 +213,9 @@ func (s *Store) resume(ctx context.Context) (did string, err error) {
 	var present []worktree
 	for _, w := range j.Checkouts {
 		// A checkout that is gone, or on another branch by now, is the user's affair.
-		if dir, err := s.Checkout(ctx, w.Branch); err != nil {
+		if dirs, err := s.checkouts(ctx, w.Branch); err != nil {
 			return "", err
-		} else if dir != w.Dir {
+		} else if !slices.Contains(dirs, w.Dir) {
 			finish = false
 			continue
 		}
