@@ -55,7 +55,7 @@ func isOver(ctx context.Context, store *record.Store, slug string) bool {
 
 // tidy is [Tidy] for an engine, whose work does not depend on it.
 func (e *Engine) tidy(ctx context.Context) {
-	if err := Tidy(ctx, e.store()); err != nil && ctx.Err() == nil {
+	if err := Tidy(ctx, e.store()); err != nil && ctx.Err() == nil && e.store().Repo.CheckPresent() == nil {
 		e.observe(Event{Text: "could not clean up after finished runs: " + err.Error()})
 	}
 }
