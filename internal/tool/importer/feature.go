@@ -13,6 +13,7 @@ import (
 type feature struct {
 	*folder
 	title string
+	words *vocabulary
 
 	problem, motivation, constraints []string // for the brief
 	assumptions, outOfScope          []string
@@ -22,6 +23,8 @@ type feature struct {
 	sources []*source
 	found   []Count
 	remarks []Remark
+	// What has the shape of a requirement or a criterion, and became none.
+	missedRequirements, missedCriteria int
 }
 
 type requirement struct {
@@ -42,6 +45,7 @@ type passage struct{ title, text string }
 func (f *feature) open(name string) (*source, error) {
 	s, err := parseSource(name, f.files[name])
 	if err == nil {
+		s.use(f.words)
 		f.sources = append(f.sources, s)
 	}
 	return s, err
@@ -81,10 +85,14 @@ func (f *feature) takeCommon(s *source) {
 	f.assumptions = s.takeNamed(f.assumptions, "assumptions")
 	f.outOfScope = s.takeNamed(f.outOfScope, "out of scope", "non goals")
 	f.constraints = s.takeNamed(f.constraints, "constraints", "dependencies")
-	for _, title := range []string{"Clarifications", "Edge cases", "Key entities", "Glossary"} {
-		if text := paragraphs(s.takeNamed(nil, strings.ToLower(title))...); text != "" {
-			f.background = append(f.background, passage{title, text})
-		}
+	for _, title := range []string{"Clarifications", "Key entities", "Glossary"} {
+		f.takeBackground(s, title)
+	}
+}
+
+func (f *feature) takeBackground(s *source, title string) {
+	if text := paragraphs(s.takeNamed(nil, strings.ToLower(title))...); text != "" {
+		f.background = append(f.background, passage{title, text})
 	}
 }
 
@@ -104,37 +112,4 @@ func (f *feature) countTasks() {
 		}
 	}
 	f.count(n, "task", "tasks")
-}
-
-// reportLeftovers remarks on each section with text that no reader took, and on
-// each question that the original leaves open. The questions also go first among
-// the assumptions, where the approver of G0 looks.
-func (f *feature) reportLeftovers() {
-	const marker = "[NEEDS CLARIFICATION"
-	var questions []string
-	for _, s := range f.sources {
-		for sec := range s.root.all() {
-			if left := slices.Collect(s.untaken(sec)); len(left) > 0 {
-				last, _ := s.Position(left[len(left)-1].End)
-				f.remark(s, left[0], "not placed: text under %q, up to line %d", cmp.Or(sec.title, "no heading"), last)
-			} else if sec.isBare() && !s.taken[sec.heading] && sec != s.top() {
-				f.remark(s, sec.heading, "not placed: the heading %q", sec.title)
-			}
-		}
-		for block := range markdown.Walk(s.Blocks) {
-			if block.Kind == markdown.CodeBlock || block.Kind == markdown.HTMLBlock {
-				continue
-			}
-			for _, rest := range strings.Split(s.Joined(block.Lines), marker)[1:] {
-				question, _, _ := strings.Cut(rest, "]")
-				question = cmp.Or(strings.Trim(question, ": "), "not stated")
-				f.remark(s, block, "open question: %s", question)
-				questions = append(questions, "- **Open question:** "+question)
-			}
-		}
-	}
-	f.assumptions = slices.Insert(f.assumptions, 0, strings.Join(questions, "\n"))
-	slices.SortStableFunc(f.remarks, func(a, b Remark) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
-	})
 }

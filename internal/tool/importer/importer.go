@@ -4,11 +4,12 @@
 package importer
 
 import (
-	"fmt"
 	"path"
 
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/format/template"
+	"github.com/stile/stile/internal/text/words"
 )
 
 // Folder is where a run keeps the original files, for the architect to read.
@@ -26,9 +27,14 @@ type Result struct {
 	Files map[string][]byte
 	// Found counts what was read, in the layout's own terms.
 	Found []Count
+	// Requirements and Criteria count in the terms of spec.md.
+	Requirements, Criteria Tally
 	// Remarks are what a person should look at before approving the spec.
 	Remarks []Remark
 }
+
+// Tally compares how many of a thing the original has with how many spec.md has, as it reads back.
+type Tally struct{ Found, Placed int }
 
 // Count is how many of one thing a specification holds.
 type Count struct {
@@ -36,12 +42,7 @@ type Count struct {
 	One, Many string // the thing's name
 }
 
-func (c Count) String() string {
-	if c.N == 1 {
-		return "1 " + c.One
-	}
-	return fmt.Sprintf("%d %s", c.N, c.Many)
-}
+func (c Count) String() string { return words.Count(c.N, c.One, c.Many) }
 
 // Remark is text that found no place, a file left behind, or an open question.
 type Remark struct {
@@ -62,21 +63,31 @@ func Import(path string, templates template.Set) (*Result, error) {
 }
 
 func convert(in *folder, templates template.Set) (*Result, error) {
-	f := &feature{folder: in, title: in.name, remarks: in.skipped}
+	f := &feature{folder: in, title: in.name, words: newVocabulary(), remarks: in.skipped}
 	if err := in.layout.read(f); err != nil {
 		return nil, fault.Usagef("%s: %w", in.dir, err)
 	}
 	if len(f.requirements) == 0 {
 		return nil, fault.Usagef("%s looks like %s, but holds no requirement; %s", in.dir, in.layout.Noun, accepted())
 	}
+	for _, s := range f.sources { // only now, since some are written as scenarios
+		f.takeBackground(s, "Edge cases")
+	}
 	f.countTasks()
-	f.reportLeftovers()
+	f.review()
 
 	files := map[string][]byte{template.Spec: f.spec(templates.Get(template.Spec))}
 	for name, raw := range in.files {
 		files[path.Join(Folder, name)] = raw
 	}
+	placed, criteria := artifact.ParseSpec(files[template.Spec]), f.missedCriteria
+	for _, r := range f.requirements {
+		criteria += len(r.criteria)
+	}
 	return &Result{
+		Requirements: Tally{len(f.requirements) + f.missedRequirements, len(placed.Requirements)},
+		Criteria:     Tally{criteria, len(placed.Criteria)},
+
 		Layout: in.layout, Dir: in.dir, Name: in.name,
 		Brief: f.brief(templates.Get(template.IntentBrief)), Files: files,
 		Found: f.found, Remarks: f.remarks,

@@ -16,13 +16,14 @@ type example struct {
 	files   map[string]string
 	found   string
 	ids     []string // each requirement and criterion of the spec, in order
+	missed  int      // criteria that were found and not placed
 	remarks []string
 	inSpec  []string
 	inBrief []string
 }
 
 func examples() []example {
-	return []example{{
+	return append(examplesByShape(), []example{{
 		name: "Spec Kit",
 		files: map[string]string{"tasks.md": "- [x] T001 One\n- [ ] T002 Two\n- [P] means parallel\n", "spec.md": `# Feature Specification: Saved carts
 **Input**: "keep my cart"
@@ -163,7 +164,7 @@ say so
 			"R2 Unchanged Behavior (Regression Prevention)", "AC2.1 (3.1) WHEN paid THEN it SHALL CONTINUE TO empty",
 		},
 		inBrief: []string{"1.1 WHEN reloaded THEN the cart is lost"},
-	}}
+	}}...)
 }
 
 func TestLayouts(t *testing.T) {
@@ -174,6 +175,9 @@ func TestLayouts(t *testing.T) {
 			result := imported(t, e.files, template.Set{})
 			if got := fmt.Sprint(result.Found); got != e.found {
 				t.Errorf("found %s", got)
+			}
+			if c, r := result.Criteria, result.Requirements; c.Found-c.Placed != e.missed || r.Found-r.Placed > e.missed {
+				t.Errorf("requirements %+v, criteria %+v", r, c)
 			}
 			spec := artifact.ParseSpec(result.Files[template.Spec])
 			var ids, remarks []string

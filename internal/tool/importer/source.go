@@ -3,6 +3,7 @@ package importer
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/format/artifact"
@@ -17,14 +18,23 @@ type source struct {
 	name  string
 	root  *section
 	taken map[*markdown.Block]bool // top-level blocks and the items of their lists
+	// Of those, stated became criteria, and examples only look like them: a
+	// template's, or the account of a defect.
+	stated, examples map[*markdown.Block]bool
+	ids              map[string]bool // the original ids that were taken
+
+	words         *vocabulary
+	lists         map[*markdown.Block]*markdown.Block // by item
+	holdsScenario map[*markdown.Block]bool            // by list
 }
 
 // section is a heading with the blocks and sections below it. The root has no heading.
 type section struct {
 	heading  *markdown.Block
 	title    string // as written
-	key      string // by artifact.Key
+	key      string // by titleKey
 	blocks   []*markdown.Block
+	parent   *section
 	children []*section
 }
 
@@ -49,12 +59,36 @@ func parseSource(name string, raw []byte) (*source, error) {
 		for len(open) > 1 && open[len(open)-1].heading.Level >= block.Level {
 			open = open[:len(open)-1]
 		}
-		child := &section{heading: block, title: s.Joined(block.Lines), key: artifact.Key(s.Plain(block.Lines))}
 		parent := open[len(open)-1]
+		child := &section{heading: block, title: s.Joined(block.Lines), key: titleKey(s.Plain(block.Lines)), parent: parent}
 		parent.children = append(parent.children, child)
 		open = append(open, child)
 	}
 	return s, nil
+}
+
+// use readies the source for a reader, which needs to know where its scenarios are.
+func (s *source) use(words *vocabulary) {
+	s.words, s.ids, s.lists = words, map[string]bool{}, map[*markdown.Block]*markdown.Block{}
+	s.stated, s.examples, s.holdsScenario = map[*markdown.Block]bool{}, map[*markdown.Block]bool{}, map[*markdown.Block]bool{}
+	for _, list := range s.Blocks {
+		if list.Kind != markdown.List {
+			continue
+		}
+		for _, item := range list.Children {
+			s.lists[item] = list
+			s.holdsScenario[list] = s.holdsScenario[list] || s.isScenario(item)
+		}
+	}
+}
+
+// titleKey is [artifact.Key] of a title without its number, and without a remark
+// in brackets such as "(mandatory)".
+func titleKey(title string) string {
+	if at := strings.IndexAny(title, "(（"); at > 0 {
+		title = title[:at]
+	}
+	return strings.TrimLeft(artifact.Key(title), "0123456789 ")
 }
 
 // isDecoration is true of a rule, and of a comment that ends where its block does.
@@ -86,16 +120,17 @@ func (sec *section) walk(yield func(*section) bool) bool {
 	return true
 }
 
-// named yields the sections not yet taken whose title is one of the keys, alone
-// or before a remark in brackets such as "(mandatory)".
+// isNamed reports whether a section's title is one of the keys, in any known language.
+func (sec *section) isNamed(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return sec.key == key || slices.Contains(translations(key), sec.key) })
+}
+
+// named yields the sections of those names that are not yet taken.
 func (s *source) named(keys ...string) iter.Seq[*section] {
 	return func(yield func(*section) bool) {
 		for sec := range s.root.all() {
-			title, _, _ := strings.Cut(sec.title, "(")
-			for _, key := range keys {
-				if !s.taken[sec.heading] && artifact.Key(title) == key && !yield(sec) {
-					return
-				}
+			if !s.taken[sec.heading] && sec.isNamed(keys...) && !yield(sec) {
+				return
 			}
 		}
 	}
@@ -114,7 +149,7 @@ func (s *source) title() string {
 	if s.top() == nil {
 		return ""
 	}
-	_, name, _ := strings.Cut(s.top().title, ":")
+	_, name, _ := strings.Cut(strings.Replace(s.top().title, "：", ":", 1), ":")
 	return strings.TrimSpace(name)
 }
 
@@ -127,12 +162,11 @@ func (s *source) opening(sec *section) string {
 }
 
 func (s *source) line(block *markdown.Block) int {
-	line, _ := s.Position(block.Start)
-	return line
+	return s.LineNumber(block.Start)
 }
 
-// untaken yields the blocks of a section that are still free, a list item by item.
-func (s *source) untaken(sec *section) iter.Seq[*markdown.Block] {
+// parts yields the blocks of a section, a list item by item.
+func (sec *section) parts() iter.Seq[*markdown.Block] {
 	return func(yield func(*markdown.Block) bool) {
 		for _, block := range sec.blocks {
 			parts := []*markdown.Block{block}
@@ -140,9 +174,20 @@ func (s *source) untaken(sec *section) iter.Seq[*markdown.Block] {
 				parts = block.Children
 			}
 			for _, part := range parts {
-				if !s.taken[part] && !yield(part) {
+				if !yield(part) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// untaken yields the parts of a section that are still free.
+func (s *source) untaken(sec *section) iter.Seq[*markdown.Block] {
+	return func(yield func(*markdown.Block) bool) {
+		for part := range sec.parts() {
+			if !s.taken[part] && !yield(part) {
+				return
 			}
 		}
 	}

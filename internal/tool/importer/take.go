@@ -2,7 +2,7 @@ package importer
 
 import (
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/text/markdown"
@@ -107,7 +107,7 @@ func (s *source) takeStatement(blocks ...*markdown.Block) criterion {
 		}
 	}
 	for _, block := range blocks {
-		s.taken[block] = true
+		s.taken[block], s.stated[block] = true, true
 		add(block, false)
 	}
 	return criterion{statement: strings.Join(prose, " "), exhibits: exhibits}
@@ -125,17 +125,26 @@ func (s *source) exhibit(block *markdown.Block) string {
 	return strings.Join(lines, "\n")
 }
 
-// takeLabelled takes each of a section's items, and each line of its paragraphs,
-// that opens with an id. The pattern's first group is the id, and the whole match
+// takeLabelled takes each of a section's items, each line of its paragraphs and
+// each row of its tables that opens with an id. The pattern's first group is the id, and the whole match
 // is cut from the statement.
 func (s *source) takeLabelled(sec *section, label *regexp.Regexp) []criterion {
 	var found []criterion
 	add := func(c criterion) {
 		match := label.FindStringSubmatch(c.statement)
 		c.origin, c.statement = match[1], c.statement[len(match[0]):]
-		found = append(found, c)
+		found, s.ids[c.origin] = append(found, c), true
 	}
 	for block := range s.untaken(sec) {
+		if s.hasNewIDs(block, label) {
+			s.taken[block], s.stated[block] = true, true
+			header := s.cells(block.Children[0])
+			for _, row := range block.Children[1:] {
+				cells := s.cells(row)
+				add(criterion{statement: cells[0] + " " + rowText(header[1:], cells[1:])})
+			}
+			continue
+		}
 		first := block
 		if block.Kind == markdown.Item && len(block.Children) > 0 {
 			first = block.Children[0]
@@ -147,7 +156,7 @@ func (s *source) takeLabelled(sec *section, label *regexp.Regexp) []criterion {
 			add(s.takeStatement(block))
 			continue
 		}
-		s.taken[block] = true
+		s.taken[block], s.stated[block] = true, true
 		start := 0
 		for end := 1; end <= len(block.Lines); end++ {
 			if end == len(block.Lines) || label.MatchString(s.Text(block.Lines[end])) {
@@ -159,47 +168,13 @@ func (s *source) takeLabelled(sec *section, label *regexp.Regexp) []criterion {
 	return found
 }
 
-// takeAcceptance takes the criteria of a story or requirement: the list items under
-// a heading or a line that opens with "Acceptance", and any other numbered list
-// unless there are such items. Each one's origin is its number in the list.
-func (s *source) takeAcceptance(parent *section) []criterion {
-	var labelled, numbered []*markdown.Block
-	for sec := range parent.all() {
-		for i, list := range sec.blocks {
-			if list.Kind != markdown.List || s.taken[list.Children[0]] {
-				continue
-			}
-			switch {
-			case i > 0 && s.isAcceptanceLabel(sec.blocks[i-1]):
-				s.taken[sec.blocks[i-1]] = len(sec.blocks[i-1].Lines) == 1
-				labelled = append(labelled, list.Children...)
-			case sec != parent && strings.HasPrefix(sec.key, "acceptance"):
-				labelled = append(labelled, list.Children...)
-			case list.Ordered:
-				numbered = append(numbered, list.Children...)
-			}
-		}
-	}
-	if len(labelled) == 0 {
-		labelled = numbered
-	}
-	var criteria []criterion
-	number := 0
-	for _, item := range labelled {
-		// A list may skip numbers, or give every item the same one.
-		marker := strings.TrimSpace(s.Text(item.Span))
-		written, _ := strconv.Atoi(strings.TrimSuffix(marker, strings.TrimLeft(marker, "0123456789")))
-		number = max(written, number+1)
-		c := s.takeStatement(item)
-		c.origin = strconv.Itoa(number)
-		criteria = append(criteria, c)
-	}
-	return criteria
-}
-
-func (s *source) isAcceptanceLabel(block *markdown.Block) bool {
-	n := len(block.Lines)
-	return block.Kind == markdown.Paragraph && n > 0 && strings.HasPrefix(strings.ToLower(s.Plain(block.Lines[n-1:])), "acceptance")
+// hasNewIDs is true of a table whose every row opens with an id not seen before.
+// One that repeats ids only refers to their statements.
+func (s *source) hasNewIDs(table *markdown.Block, label *regexp.Regexp) bool {
+	return table.Kind == markdown.Table && len(table.Children) > 1 && !slices.ContainsFunc(table.Children[1:], func(row *markdown.Block) bool {
+		id := label.FindStringSubmatch(s.cells(row)[0])
+		return id == nil || s.ids[id[1]]
+	})
 }
 
 // paragraphs joins the parts that are not empty.

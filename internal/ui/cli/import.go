@@ -14,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/format/template"
 	"github.com/stile/stile/internal/run/decision"
 	"github.com/stile/stile/internal/run/record"
+	"github.com/stile/stile/internal/text/words"
 	"github.com/stile/stile/internal/tool/importer"
 )
 
@@ -78,6 +79,9 @@ func (a *app) reportImport(result *importer.Result, staged decision.Staged) erro
 		counts[i] = count.String()
 	}
 	out.Say("read %s: %s", result.Layout.Noun, strings.Join(counts, ", "))
+	out.Say("placed in %s: %d of %s and %d of %s found", template.Spec,
+		result.Requirements.Placed, words.Count(result.Requirements.Found, "requirement"),
+		result.Criteria.Placed, words.Count(result.Criteria.Found, "criterion", "criteria"))
 	for _, remark := range result.Remarks {
 		at := agc.Location{Path: path.Join(filepath.ToSlash(result.Dir), remark.File), Line: remark.Line}
 		out.Say("%s: %s", report.Line(at.String()), report.Line(remark.What))
