@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/agc"
@@ -21,31 +22,49 @@ import (
 // Source is the file that people edit.
 const Source = "AGENTS.md"
 
-// Result is the answer of [Compile], [Verify] or [Audit].
+// Result is the answer of each of this package's commands.
 type Result struct {
 	// Dir is the top of the repository, to which every path is relative.
 	Dir string
-	// Written lists the files that Compile changed.
+	// Written lists the files that were changed.
 	Written  []string
 	Response agc.Response
+	// Stopped says that a finding kept anything from being written.
+	Stopped bool
+	// Recheck holds the commands that reproduce the lint's blocking findings, when run in Dir.
+	Recheck []string
+
+	// Notes say what [Adopt] or [Rewrite] did, and Diff how that changed the source.
+	Notes []string
+	Diff  string
+	// Refused is the draft that Rewrite did not take. The findings are about it.
+	Refused string
 }
 
 // Compile brings the generated files of the repository that holds dir up to
-// date, then lints what people wrote. A fault that would make the output wrong,
-// or a hand-written file in the way, stops it before it writes anything; force
-// overwrites such a file.
-func Compile(ctx context.Context, dir string, force bool) (Result, error) {
+// date, then lints what people wrote. A fault that would make the output wrong
+// stops it before it writes anything. A hand-written file is left alone, unless
+// overwrite is set; text that was added to a generated file is always kept.
+func Compile(ctx context.Context, dir string, overwrite bool) (Result, error) {
 	p, err := open(ctx, dir)
 	if err != nil {
 		return Result{}, err
 	}
 	defer p.close()
-	if !force {
-		p.reportHandWritten()
+	p.overwrite = overwrite
+	return p.compile(ctx)
+}
+
+func (p *project) compile(ctx context.Context) (Result, error) {
+	if err := p.plan(ctx); err != nil {
+		return Result{}, err
 	}
-	if len(p.findings) > 0 {
-		return p.result(contextRules()), nil
+	if slices.ContainsFunc(p.findings, agc.Finding.Blocks) {
+		result := p.result(contextRules())
+		result.Stopped = true
+		return result, nil
 	}
+	// The source is first, so adopted text is safe before its file is replaced.
 	for _, out := range p.outputs {
 		if out.current() {
 			continue
@@ -53,6 +72,7 @@ func Compile(ctx context.Context, dir string, force bool) (Result, error) {
 		if err := p.write(out); err != nil {
 			return Result{Dir: p.dir, Written: p.written}, fmt.Errorf("write %s: %w", out.path, err)
 		}
+		p.reportMoved(out)
 	}
 	if err := p.lint(); err != nil {
 		return Result{Dir: p.dir, Written: p.written}, err
@@ -68,7 +88,7 @@ func Verify(ctx context.Context, dir string) (Result, error) {
 		return Result{}, err
 	}
 	defer p.close()
-	if err := p.verify(); err != nil {
+	if err := p.verify(ctx); err != nil {
 		return Result{}, err
 	}
 	return p.result(contextRules()), nil
@@ -82,7 +102,7 @@ func Audit(ctx context.Context, dir string) (Result, error) {
 		return Result{}, err
 	}
 	defer p.close()
-	if err := p.verify(); err != nil {
+	if err := p.verify(ctx); err != nil {
 		return Result{}, err
 	}
 	if err := p.checkConstraints(ctx); err != nil {
@@ -94,52 +114,70 @@ func Audit(ctx context.Context, dir string) (Result, error) {
 // project is a repository, with the files that it should have.
 type project struct {
 	dir      string
-	root     *os.Root // no link in the repository leads a read or a write out of it
+	repo     *git.Repo // nil outside one
+	root     *os.Root  // no link in the repository leads a read or a write out of it
 	manifest *manifest.Manifest
-	layout   layout
 	source   file
-	hasBlock bool     // the source, as it was read, has a register block
+	history  []string // see earlierSources
+
+	// What to compile.
+	draft          string // the source's next text, before the register block is spliced in
+	needsStarter   bool   // there is no draft
+	overwrite      bool   // hand-written files are replaced
+	keptBlockEdits bool   // the draft has a copy of what was added to its register block
+	// remains holds, by path, what is left of each file whose text went into the draft.
+	remains map[string]string
+
+	layout   layout
+	hasBlock bool     // the draft has a register block
 	outputs  []output // empty if a finding prevents compiling
 	written  []string
 	findings []agc.Finding
+	recheck  []string
+	notes    []string
 }
 
-func open(ctx context.Context, dir string) (*project, error) {
-	top, err := findTop(ctx, dir)
+// open works at the top of the work tree that holds dir, or outside one, in dir.
+func open(ctx context.Context, dir string) (_ *project, err error) {
+	p := &project{}
+	defer func() {
+		if err != nil {
+			p.close()
+		}
+	}()
+	p.repo, err = git.Open(ctx, dir)
+	switch {
+	case errors.Is(err, git.ErrNoRepository):
+		p.dir, err = filepath.Abs(dir)
+	case err == nil && p.repo.Bare:
+		err = fault.Usagef("a bare repository has no %s to work on", Source)
+	case err == nil:
+		p.dir = p.repo.Dir
+	}
 	if err != nil {
 		return nil, err
 	}
-	p := &project{dir: top}
-	if p.manifest, err = manifest.LoadDir(top); err != nil {
+	if p.manifest, err = manifest.LoadDir(p.dir); err != nil {
 		return nil, err
 	}
-	if p.root, err = os.OpenRoot(top); err != nil {
+	if p.root, err = os.OpenRoot(p.dir); err != nil {
 		return nil, err
 	}
+	if p.source, err = p.read(Source); err != nil {
+		return nil, err
+	}
+	p.draft, p.needsStarter = p.source.text, !p.source.exists
 	p.checkLabels()
-	if err := p.plan(); err != nil {
-		p.close()
-		return nil, err
-	}
 	return p, nil
 }
 
-func (p *project) close() { p.root.Close() }
-
-// findTop returns the top of the work tree that holds dir, or outside one, dir.
-func findTop(ctx context.Context, dir string) (string, error) {
-	repo, err := git.Open(ctx, dir)
-	if errors.Is(err, git.ErrNoRepository) {
-		return filepath.Abs(dir)
+func (p *project) close() {
+	if p.root != nil {
+		p.root.Close()
 	}
-	if err != nil {
-		return "", err
+	if p.repo != nil {
+		p.repo.Close()
 	}
-	defer repo.Close()
-	if repo.Bare {
-		return "", fault.Usagef("a bare repository has no %s to work on", Source)
-	}
-	return repo.Dir, nil
 }
 
 func (p *project) checkLabels() {
@@ -153,12 +191,12 @@ func (p *project) checkLabels() {
 	}
 }
 
-func (p *project) verify() error {
-	p.reportHandWritten()
+func (p *project) verify(ctx context.Context) error {
+	if err := p.plan(ctx); err != nil {
+		return err
+	}
 	for _, out := range p.outputs {
-		if !out.current() && !out.handWritten {
-			p.reportDrift(out)
-		}
+		p.reportDrift(out)
 	}
 	return p.lint()
 }
@@ -170,5 +208,5 @@ func (p *project) result(rules []Rule) Result {
 	}
 	subject := agc.Subject{Kind: agc.SubjectArtifact, Fingerprint: agc.Fingerprint([]byte(p.source.text)), Scope: []string{Source}}
 	gate := agc.Gate{ID: "stile-context", Version: terse.Gate().Version}
-	return Result{Dir: p.dir, Written: p.written, Response: agc.NewResponse(gate, subject, coverage, p.findings)}
+	return Result{Dir: p.dir, Written: p.written, Recheck: p.recheck, Response: agc.NewResponse(gate, subject, coverage, p.findings)}
 }

@@ -29,9 +29,9 @@ func TestMatchesPath(t *testing.T) {
 func TestOwnTextsPassTheLint(t *testing.T) {
 	t.Parallel()
 	m := manifest.Default()
-	texts := []string{starter(m), strings.Join(renderBlock(m.Register, stileLayout()), "\n")}
+	texts := []string{starter(m, []string{"CLAUDE.md"}), strings.Join(renderBlock(m.Register, stileLayout()), "\n")}
 	for _, s := range skills() {
-		texts = append(texts, s.text())
+		texts = append(texts, s.body())
 	}
 	for _, text := range texts {
 		if report, err := terse.Check(text, terse.Options{Kind: terse.Message, MaxWords: maxSkillWords}); err != nil || !report.Passed() {
@@ -50,7 +50,7 @@ func FuzzSplice(f *testing.F) {
 		f.Add(seed)
 	}
 	splice := func(text string) (*project, *outline) {
-		p := &project{manifest: manifest.Default(), source: file{exists: true, text: text}}
+		p := &project{manifest: manifest.Default(), draft: text}
 		o, _ := p.splice()
 		return p, o
 	}
@@ -71,8 +71,8 @@ func FuzzSplice(f *testing.F) {
 			}
 		}
 		for _, v := range p.layout.vendors {
-			if !isGenerated(vendorText(v, once.forVendor(v, p.layout.vendors))) {
-				t.Fatalf("%s would pass for hand-written", v.path)
+			if g, _ := parseGenerated(generated{before: v.header, body: once.forVendor(v, p.layout.vendors)}.text("")); !g.intact {
+				t.Fatalf("%s would pass for edited", v.path)
 			}
 		}
 	})

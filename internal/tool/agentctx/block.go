@@ -37,6 +37,16 @@ func renderBlock(policy manifest.Policy, l layout) []string {
 	)
 }
 
+// isBlockLine reports whether a line opens as one of [renderBlock]'s does, whatever the policy.
+func isBlockLine(line string) bool {
+	line = plain(line)
+	openings := []string{"Reader picks register;", "| Register |", "| :--", "- Task rows:", "- Evidence above", "- Return, one field"}
+	for _, r := range manifest.Registers() {
+		openings = append(openings, "| "+string(r)+" |")
+	}
+	return line == "" || slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(line, opening) })
+}
+
 func audiences(policy manifest.Policy, r manifest.Register) string {
 	var where []string
 	for _, s := range []struct {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/text/textfile"
@@ -18,9 +19,14 @@ type file struct {
 	path   string
 	exists bool
 	text   string // UTF-8 with LF line ends
-	format textfile.Format
-	crlf   bool
+	// visible is text as the lint reads it: a lone carriage return stays, since it can hide words on a terminal.
+	visible string
+	format  textfile.Format
+	crlf    bool
 }
+
+// errNoFile means that a folder stands where a file should, or a file where its folder should.
+var errNoFile = errors.New("not a regular file")
 
 // read returns a file, which need not exist.
 func (p *project) read(name string) (file, error) {
@@ -29,10 +35,10 @@ func (p *project) read(name string) (file, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return f, nil
+	case errors.Is(err, syscall.ENOTDIR) || err == nil && !info.Mode().IsRegular():
+		return f, fault.Usagef("%s is %w, or is below a file", name, errNoFile)
 	case err != nil:
 		return f, fault.Usagef("%w", err)
-	case !info.Mode().IsRegular():
-		return f, fault.Usagef("%s is not a regular file", name)
 	}
 	stream, err := p.root.Open(name)
 	if err != nil {
@@ -47,7 +53,11 @@ func (p *project) read(name string) (file, error) {
 	if err != nil {
 		return f, fault.Usagef("%s: %w", name, err)
 	}
-	return file{name, true, string(text), format, bytes.Contains(raw, []byte("\r\n"))}, nil
+	unified, err := textfile.UTF8(raw)
+	if err != nil {
+		return f, fault.Usagef("%s: %w", name, err)
+	}
+	return file{name, true, string(text), strings.ReplaceAll(string(unified), "\r\n", "\n"), format, bytes.Contains(raw, []byte("\r\n"))}, nil
 }
 
 // isLinked reports whether a file is a symbolic link, or is the source under another name.

@@ -3,8 +3,10 @@ package agentctx
 import (
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/terse"
 )
@@ -13,19 +15,34 @@ import (
 const maxSkillWords = 600
 
 // Lint is [terse.Check] for a file. It skips the register block, which is worded
-// by the manifest and not by the file's author. In the runtime profile nothing
-// is skipped.
+// by the manifest and not by the file's author. It also judges the density of the
+// repository's own part by itself, since a long terse harness above it would
+// dilute any prose. The runtime profile does neither.
 func Lint(text string, opts terse.Options) (terse.Report, error) {
-	if opts.Runtime || !strings.Contains(text, ":register:start") {
+	if opts.Runtime {
 		return terse.Check(text, opts)
 	}
-	o, err := parseOutline(text)
-	if err != nil {
-		return terse.Report{}, err
+	if strings.Contains(text, ":register:start") {
+		o, err := parseOutline(text)
+		if err != nil {
+			return terse.Report{}, err
+		}
+		from, to, _ := o.block()
+		clear(o.lines[from:to])
+		text = strings.Join(o.lines, "\n")
 	}
-	from, to, _ := o.block()
-	clear(o.lines[from:to])
-	return terse.Check(strings.Join(o.lines, "\n"), opts)
+	report, err := terse.Check(text, opts)
+	isDensity := func(f terse.Finding) bool { return f.Rule == terse.ArticleDensity }
+	_, own, hasHarness := strings.Cut(text, "\n"+harnessEnd)
+	if err != nil || !hasHarness || slices.ContainsFunc(report.Findings, isDensity) {
+		return report, err
+	}
+	alone, err := terse.Check(own, opts)
+	if i := slices.IndexFunc(alone.Findings, isDensity); i >= 0 {
+		alone.Findings[i].Excerpt += ", below " + harnessEnd
+		report.Findings = slices.Insert(report.Findings, 0, alone.Findings[i])
+	}
+	return report, err
 }
 
 // lint is the context gate. No setting turns it off.
@@ -36,8 +53,13 @@ func (p *project) lint() error {
 		return err
 	}
 	p.source = source
-	if err := p.lintSource(); err != nil {
-		return fault.Usagef("%s: %w", Source, err)
+	if err := p.lintFile(source, 0, agc.Blocking); err != nil {
+		return err
+	}
+	// Skills are mostly installed from elsewhere, and an agent reads one only when it needs it.
+	severity := agc.Advisory
+	if p.layout.ownsSkills {
+		severity = agc.Blocking
 	}
 	for _, pattern := range []string{".agents/agents/*.md", ".agents/skills/*/SKILL.md"} {
 		names, err := fs.Glob(p.root.FS(), pattern)
@@ -46,37 +68,34 @@ func (p *project) lint() error {
 		}
 		for _, name := range names {
 			f, err := p.read(name)
+			if err == nil {
+				err = p.lintFile(f, maxSkillWords, severity)
+			}
 			if err != nil {
 				return err
 			}
-			report, err := terse.Check(f.text, terse.Options{MaxWords: maxSkillWords})
-			if err != nil {
-				return fault.Usagef("%s: %w", name, err)
-			}
-			p.findings = append(p.findings, terse.AGC(name, report.Findings)...)
 		}
 	}
 	return nil
 }
 
-// lintSource judges the density of the repository's own part by itself too,
-// since a long terse harness above it would dilute any prose.
-func (p *project) lintSource() error {
-	report, err := Lint(p.source.text, terse.Options{})
+// lintFile adds a file's findings, each with the command that reproduces it.
+func (p *project) lintFile(f file, maxWords int, severity agc.Severity) error {
+	report, err := Lint(f.visible, terse.Options{MaxWords: maxWords})
 	if err != nil {
-		return err
+		return fault.Usagef("%s: %w", f.path, err)
 	}
-	findings := report.Findings
-	isDensity := func(f terse.Finding) bool { return f.Rule == terse.ArticleDensity }
-	if _, own, ok := strings.Cut(p.source.text, "\n"+harnessEnd); ok && !slices.ContainsFunc(findings, isDensity) {
-		if report, err = Lint(own, terse.Options{}); err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(report.Findings, isDensity); i >= 0 {
-			report.Findings[i].Excerpt += ", below " + harnessEnd
-			findings = append(findings, report.Findings[i])
-		}
+	command := "stile terse check --kind context " + f.path
+	if maxWords > 0 {
+		command += " --max-words " + strconv.Itoa(maxWords)
 	}
-	p.findings = append(p.findings, terse.AGC(Source, findings)...)
+	for _, finding := range terse.AGC(f.path, report.Findings) {
+		finding.Severity = severity
+		finding.Check = agc.Check{Kind: agc.CheckCommand, Run: command}
+		p.findings = append(p.findings, finding)
+	}
+	if !report.Passed() && severity == agc.Blocking {
+		p.recheck = append(p.recheck, command)
+	}
 	return nil
 }

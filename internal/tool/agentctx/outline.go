@@ -90,6 +90,24 @@ func (o *outline) block() (from, to int, bad *badMarker) {
 	}
 }
 
+// addedToBlock returns the lines of Stile's register block that no manifest could have put there.
+func (o *outline) addedToBlock() []string {
+	from, to, _ := o.block()
+	if from == to || o.layout().start != stileLayout().start {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(o.lines[from+1:to-1]), isBlockLine)
+}
+
+// privateTo returns the vendor that alone gets the heading's section, if there is one.
+func (h heading) privateTo(all []vendor) (vendor, bool) {
+	at := slices.IndexFunc(all, func(v vendor) bool { return strings.EqualFold(v.section, h.title) })
+	if h.level != 2 || at < 0 {
+		return vendor{}, false
+	}
+	return all[at], true
+}
+
 // forVendor returns the text without the sections that are private to the other vendors.
 func (o *outline) forVendor(v vendor, all []vendor) string {
 	var kept []string
@@ -99,9 +117,8 @@ func (o *outline) forVendor(v vendor, all []vendor) string {
 			kept = append(kept, o.lines[from:h.line]...)
 		}
 		from = h.line
-		skipping = h.level == 2 && slices.ContainsFunc(all, func(other vendor) bool {
-			return other != v && strings.EqualFold(other.section, h.title)
-		})
+		owner, private := h.privateTo(all)
+		skipping = private && owner != v
 	}
 	if !skipping {
 		kept = append(kept, o.lines[from:]...)

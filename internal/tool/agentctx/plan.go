@@ -1,8 +1,8 @@
 package agentctx
 
 import (
+	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,20 +12,14 @@ import (
 
 const maxLines = 300
 
-// output is a file as it is, and the text that it should have.
-type output struct {
-	file
-	want        string
-	handWritten bool
-}
-
-func (o output) current() bool { return o.exists && o.text == o.want }
-
 // plan works out every output, the source first.
-func (p *project) plan() error {
-	var err error
-	if p.source, err = p.read(Source); err != nil {
-		return err
+func (p *project) plan(ctx context.Context) error {
+	if p.needsStarter {
+		others, err := p.handWritten(ctx)
+		if err != nil {
+			return err
+		}
+		p.draft = starter(p.manifest, others)
 	}
 	o, err := p.splice()
 	if err != nil {
@@ -35,28 +29,48 @@ func (p *project) plan() error {
 		return nil
 	}
 	p.outputs = []output{{file: p.source, want: strings.Join(o.lines, "\n")}}
-	for _, v := range p.layout.vendors {
-		if err := p.planFile(v.path, vendorText(v, o.forVendor(v, p.layout.vendors)), false); err != nil {
-			return err
-		}
+	if len(o.lines) > maxLines {
+		p.report(classBudget, agc.Location{Path: Source}, fmt.Sprintf("the file has %d lines with its register block, budget %d", len(o.lines), maxLines))
 	}
-	p.checkBudget()
+	var targets []target
+	for _, v := range p.layout.vendors {
+		targets = append(targets, target{
+			path: v.path, header: v.header, body: o.forVendor(v, p.layout.vendors),
+			advice: "change " + Source + ", then run it again.", origin: p.source.text,
+		})
+	}
 	for _, dir := range p.layout.skillDirs {
 		for _, s := range skills() {
-			if err := p.planFile(path.Join(dir, s.name, "SKILL.md"), s.text(), p.layout.ownsSkills); err != nil {
-				return err
-			}
+			targets = append(targets, s.target(dir, p.layout.ownsSkills))
+		}
+	}
+	for _, t := range targets {
+		if err := p.planTarget(ctx, t); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// splice returns the source with the manifest's block in it, or nil and a finding.
-func (p *project) splice() (*outline, error) {
-	text := p.source.text
-	if !p.source.exists {
-		text = starter(p.manifest)
+// handWritten names the context files that will stay as people wrote them. Some
+// programs read those only while there is no source, so a starter points to them.
+func (p *project) handWritten(ctx context.Context) ([]string, error) {
+	if p.overwrite || p.remains != nil {
+		return nil, nil
 	}
+	files, err := p.otherFiles(ctx)
+	var names []string
+	for _, f := range files {
+		if _, isGenerated := parseGenerated(f.text); !isGenerated && !importsSource(f.text) {
+			names = append(names, f.path)
+		}
+	}
+	return names, err
+}
+
+// splice returns the draft with the manifest's block in it, or nil and a finding.
+func (p *project) splice() (*outline, error) {
+	text := p.draft
 	if strings.TrimSpace(text) == "" {
 		p.report(classSource, agc.Location{Path: Source}, "the file is empty; delete it to get a starter")
 		return nil, nil
@@ -70,6 +84,10 @@ func (p *project) splice() (*outline, error) {
 	if unpaired != nil {
 		p.report(classSource, agc.Location{Path: Source, Line: unpaired.line}, unpaired.what)
 		return nil, nil
+	}
+	if added := o.addedToBlock(); len(added) > 0 && !p.keptBlockEdits {
+		p.report(classAdded, agc.Location{Path: Source, Line: from + 1},
+			fmt.Sprintf("the register block is written from the manifest, which replaces this text in it: %q", strings.Join(added, "\n")))
 	}
 	block := renderBlock(p.manifest.Register, p.layout)
 	if p.hasBlock = from < to; p.hasBlock {
@@ -85,68 +103,4 @@ func (p *project) splice() (*outline, error) {
 		return nil, nil
 	}
 	return o, nil
-}
-
-// planFile adds an output, unless the repository has chosen to supply that file
-// in another way: as a link, as an import of the source, or if ownable, by hand.
-func (p *project) planFile(name, want string, ownable bool) error {
-	if p.isLinked(name) {
-		return nil
-	}
-	f, err := p.read(name)
-	if err != nil {
-		return err
-	}
-	if !f.exists {
-		f.crlf = p.source.crlf
-	}
-	text := strings.TrimSpace(f.text)
-	handWritten := text != "" && !isGenerated(f.text)
-	if text != "@"+Source && (!handWritten || !ownable) {
-		p.outputs = append(p.outputs, output{f, want, handWritten})
-	}
-	return nil
-}
-
-// checkBudget reports a long source once, and not again for each copy of it.
-func (p *project) checkBudget() {
-	for _, out := range p.outputs {
-		if n := strings.Count(out.want, "\n") + 1; n > maxLines {
-			p.report(classBudget, agc.Location{Path: out.path}, fmt.Sprintf("the file would have %d lines, limit %d", n, maxLines))
-			if out.path == Source {
-				return
-			}
-		}
-	}
-}
-
-func (p *project) reportHandWritten() {
-	for _, out := range p.outputs {
-		if out.handWritten {
-			p.report(classHandWritten, agc.Location{Path: out.path}, "the file was written by hand, and stands where a generated one belongs")
-		}
-	}
-}
-
-func (p *project) reportDrift(out output) {
-	at, what := agc.Location{Path: out.path}, "the file is missing"
-	switch {
-	case !out.exists:
-	case out.path != Source:
-		at.Line, what = firstDifference(out.text, out.want), "the file differs from what would be generated"
-	case !p.hasBlock:
-		what = "the register block is missing"
-	default:
-		at.Line, what = firstDifference(out.text, out.want), "the register block differs from the manifest"
-	}
-	p.report(classDrift, at, what).Remedy = agc.Remedy{Kind: agc.RemedyCommand, Run: "stile compile-context"}
-}
-
-// firstDifference returns the number of the first line on which two texts differ.
-func firstDifference(a, b string) int {
-	n := 0
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
-	}
-	return strings.Count(a[:n], "\n") + 1
 }
