@@ -82,21 +82,13 @@ func (p *project) compile(ctx context.Context) (Result, error) {
 
 // Verify writes nothing. It reports every file that Compile would change,
 // together with all that Compile itself would report.
-func Verify(ctx context.Context, dir string) (Result, error) {
-	p, err := open(ctx, dir)
-	if err != nil {
-		return Result{}, err
-	}
-	defer p.close()
-	if err := p.verify(ctx); err != nil {
-		return Result{}, err
-	}
-	return p.result(contextRules()), nil
-}
+func Verify(ctx context.Context, dir string) (Result, error) { return inspect(ctx, dir, false) }
 
 // Audit is Verify, and also holds the tracked files to the constraints in the
 // repository's architecture decision records.
-func Audit(ctx context.Context, dir string) (Result, error) {
+func Audit(ctx context.Context, dir string) (Result, error) { return inspect(ctx, dir, true) }
+
+func inspect(ctx context.Context, dir string, withConstraints bool) (Result, error) {
 	p, err := open(ctx, dir)
 	if err != nil {
 		return Result{}, err
@@ -104,6 +96,9 @@ func Audit(ctx context.Context, dir string) (Result, error) {
 	defer p.close()
 	if err := p.verify(ctx); err != nil {
 		return Result{}, err
+	}
+	if !withConstraints {
+		return p.result(contextRules()), nil
 	}
 	if err := p.checkConstraints(ctx); err != nil {
 		return Result{}, err
