@@ -90,14 +90,17 @@ func (r *Repo) Find(tree, path string) (Entry, error) {
 
 // Diff returns the changes that turn one tree or commit into another, sorted
 // by path, in the form that [Repo.EditTree] takes.
-func (r *Repo) Diff(from, to string) ([]Entry, error) {
-	changes, err := r.diff(nil, "", from, to)
+func (r *Repo) Diff(from, to string) ([]Entry, error) { return r.DiffOutside("", from, to) }
+
+// DiffOutside is [Repo.Diff] without what lies in one folder, which it does not read.
+func (r *Repo) DiffOutside(folder, from, to string) ([]Entry, error) {
+	changes, err := r.diff(nil, folder+"/", "", from, to)
 	slices.SortFunc(changes, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	return changes, err
 }
 
-func (r *Repo) diff(changes []Entry, prefix, from, to string) ([]Entry, error) {
-	if from == to {
+func (r *Repo) diff(changes []Entry, skipped, prefix, from, to string) ([]Entry, error) {
+	if from == to || prefix == skipped {
 		return changes, nil
 	}
 	before, err := r.entries(from)
@@ -119,7 +122,7 @@ func (r *Repo) diff(changes []Entry, prefix, from, to string) ([]Entry, error) {
 		if file != wasFile {
 			changes = append(changes, Entry{prefix + name, file.Mode, file.ID})
 		}
-		if changes, err = r.diff(changes, prefix+name+"/", wasFolder, folder); err != nil {
+		if changes, err = r.diff(changes, skipped, prefix+name+"/", wasFolder, folder); err != nil {
 			return nil, err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"slices"
 	"strings"
 
@@ -171,32 +170,25 @@ func plain(r rune) rune {
 
 // storeCheck runs a check that a step asked for, and commits its report if the
 // run still wants it.
-func (e *Engine) storeCheck(ctx context.Context, s *snapshot.Snapshot, check next.Check) error {
-	writing := context.WithoutCancel(ctx)
-	for {
+func (e *Engine) storeCheck(ctx context.Context, asked *snapshot.Snapshot, check next.Check) error {
+	return e.commit(ctx, asked.Run.Slug, func(s *snapshot.Snapshot) (_ *draftWrite, err error) {
+		if s.Run.Commit != asked.Run.Commit && !slices.Contains(next.Derive(s, next.PolicyOf(e.store().Manifest)).Checks, check) {
+			return nil, nil
+		}
 		var c checked
-		var err error
 		if check.Base {
 			c, err = e.checkBase(ctx, s)
 		} else {
 			c, err = e.check(ctx, s, check.Unit, "")
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 		text := check.String() + ": " + c.Summary()
-		_, err = e.write(writing, s, state.Subject{Verb: state.VerbChecked, Text: text}, record.Change{Files: c.files})
-		if err == nil && c.Job != "" {
-			e.observe(Event{Slug: s.Run.Slug, Text: "checked " + text})
+		w := &draftWrite{on: s, subject: state.Subject{Verb: state.VerbChecked, Text: text}, change: record.Change{Files: c.files}}
+		if c.Job != "" {
+			w.done = Event{Slug: s.Run.Slug, Text: "checked " + text}
 		}
-		if !errors.Is(err, record.ErrMoved) {
-			return err
-		}
-		if s, err = e.load(writing, s.Run.Slug); err != nil {
-			return err
-		}
-		if !slices.Contains(next.Derive(s, next.PolicyOf(e.store().Manifest)).Checks, check) {
-			return nil
-		}
-	}
+		return w, nil
+	})
 }

@@ -46,7 +46,8 @@ type Engine struct {
 	handed sync.Map // the runner, by slug, of each run that another command has handed over
 
 	// sweep is set in the engine that [Engine.Sweep] makes for one sweep.
-	sweep *Sweep
+	sweep  *Sweep
+	queues queues
 	// lostRaces counts the writes in a row that found their branch moved.
 	lostRaces atomic.Int64
 

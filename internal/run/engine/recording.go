@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,47 +52,42 @@ func (e *Engine) awaitJob(ctx context.Context, slug, id string) finish {
 	if err != nil {
 		return finish{err: err}
 	}
-	for {
-		entry, err := e.recordJob(ctx, slug, result, lost)
-		if !errors.Is(err, record.ErrMoved) {
-			return finish{entry: entry, limited: result.Fault == runner.FaultRateLimit, err: err}
+	var entry state.Entry
+	err = e.commit(ctx, slug, func(s *snapshot.Snapshot) (*draftWrite, error) {
+		w, err := e.recordJob(ctx, s, result, lost)
+		if w != nil {
+			entry = w.done.Entry
 		}
-	}
+		return w, err
+	})
+	return finish{entry: entry, limited: result.Fault == runner.FaultRateLimit, err: err}
 }
 
-func (e *Engine) recordJob(ctx context.Context, slug string, result job.Result, lost bool) (state.Entry, error) {
-	writing := context.WithoutCancel(ctx)
-	s, err := e.load(writing, slug)
-	if err != nil {
-		return state.Entry{}, err
-	}
+// recordJob returns nil if the job has been recorded already.
+func (e *Engine) recordJob(ctx context.Context, s *snapshot.Snapshot, result job.Result, lost bool) (*draftWrite, error) {
 	if s.Problem != "" {
-		return state.Entry{}, fault.Usagef("job %s has finished, and is recorded once this is mended: %s", result.ID, s.Problem)
+		return nil, fault.Usagef("job %s has finished, and is recorded once this is mended: %s", result.ID, s.Problem)
 	}
 	st := s.State.Clone()
 	at := slices.IndexFunc(st.Budget.Ledger, func(entry state.Entry) bool { return entry.Job == result.ID && entry.Open() })
 	if at < 0 {
-		return state.Entry{}, nil
+		return nil, nil
 	}
 	l := &recording{Engine: e, s: s, result: result, change: record.Change{State: st}, entry: &st.Budget.Ledger[at]}
 	l.task, l.note = st.Task(l.entry.Task), e.loader.Load().Note(s, result.ID)
 	if lost {
 		l.end(state.OutcomeLost, "Stile stopped before the job ended")
 	} else if err := l.assess(ctx); err != nil {
-		return state.Entry{}, err
+		return nil, err
 	}
 	if l.task != nil {
 		l.task.Status = next.TaskStatus(*l.task, s.Units[l.task.ID], next.TaskEvent{Job: l.entry, Started: result.Started, Round: l.round})
 	}
 	l.meter()
 	if err := l.keepNote(); err != nil {
-		return state.Entry{}, err
+		return nil, err
 	}
-	if _, err := e.write(writing, s, l.subject(), l.change); err != nil {
-		return state.Entry{}, err
-	}
-	e.observe(Event{Kind: JobEnded, Slug: slug, Job: result.ID, Entry: *l.entry, Text: l.remark()})
-	return *l.entry, nil
+	return &draftWrite{s, l.subject(), l.change, Event{Kind: JobEnded, Slug: s.Run.Slug, Job: result.ID, Entry: *l.entry, Text: l.remark()}}, nil
 }
 
 // assess decides the job's outcome, and what of it lands.

@@ -18,6 +18,12 @@ import (
 // visit takes a run's steps until it has to wait. Jobs end with ctx; the record
 // is written under writing, which does not.
 func (l *loop) visit(ctx, writing context.Context, slug string) {
+	// Whoever holds the run's queue wakes the run when it is done.
+	queue := l.queues.of(slug)
+	if !queue.TryLock() {
+		return
+	}
+	defer queue.Unlock()
 	for l.seen[slug] != failed {
 		again, err := l.step(ctx, writing, slug)
 		switch {

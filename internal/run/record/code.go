@@ -37,7 +37,7 @@ func (s *Store) Code(rev string) (string, error) {
 
 // CodeChanges lists what differs between two commits outside the runs folder.
 func (s *Store) CodeChanges(from, to string) ([]git.Entry, error) {
-	changes, err := s.Repo.Diff(from, to)
+	changes, err := s.Repo.DiffOutside(s.Layout.RunsDir, from, to)
 	return slices.DeleteFunc(changes, func(e git.Entry) bool { return s.Layout.InRuns(e.Path) }), err
 }
 

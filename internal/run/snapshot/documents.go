@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/fault"
@@ -73,12 +74,21 @@ func (l *Loader) readDocuments(ctx context.Context, s *Snapshot) error {
 			return content, err == nil
 		},
 	}
-	raw, err := l.Read(s, AcceptanceFile)
-	if err != nil || !s.Has(AcceptanceFile) {
-		return err
+	if !s.Has(AcceptanceFile) {
+		return nil
 	}
-	var found []agc.Finding
-	s.Sources.File, found = acceptance.ParseFile(s.Run.Path(AcceptanceFile), raw[AcceptanceFile])
-	s.Findings[AcceptanceFile] = append(found, s.Sources.Findings()...)
-	return nil
+	parsed, err := l.criteria.get(s.Run.Dir+s.Files[AcceptanceFile].ID, func() (criteriaFile, error) {
+		raw, err := l.Read(s, AcceptanceFile)
+		file, findings := acceptance.ParseFile(s.Run.Path(AcceptanceFile), raw[AcceptanceFile])
+		return criteriaFile{file, findings}, err
+	})
+	s.Sources.File = parsed.file
+	s.Findings[AcceptanceFile] = slices.Concat(parsed.findings, s.Sources.Findings())
+	return err
+}
+
+// criteriaFile is acceptance.yaml, with the faults that it has by itself.
+type criteriaFile struct {
+	file     *acceptance.File
+	findings []agc.Finding
 }

@@ -23,12 +23,12 @@ func (l *Loader) listRun(s *Snapshot) (later []git.Entry, err error) {
 	if err != nil || found[0].Type != "tree" {
 		return nil, err
 	}
-	folders, err := s.addFiles("", found[0])
+	entries, err := git.ParseTree(found[0])
 	if err != nil {
 		return nil, err
 	}
 	var now []git.Entry
-	for _, folder := range folders {
+	for _, folder := range s.addFiles("", entries) {
 		if grows(folder.Path) {
 			later = append(later, folder)
 		} else {
@@ -38,35 +38,23 @@ func (l *Loader) listRun(s *Snapshot) (later []git.Entry, err error) {
 	return later, l.list(s, now)
 }
 
-// list adds all that lies below folders to s.Files, in one round trip a level.
+// list adds all that lies below folders to s.Files.
 func (l *Loader) list(s *Snapshot, folders []git.Entry) error {
 	for len(folders) > 0 {
-		ids := make([]string, len(folders))
-		for i, folder := range folders {
-			ids[i] = folder.ID
-		}
-		trees, err := l.Store.Repo.Objects(ids)
+		entries, err := l.folders.get(folders[0].ID, func() ([]git.Entry, error) { return l.Store.Repo.Tree(folders[0].ID) })
 		if err != nil {
-			return err
+			return fmt.Errorf("list %s: %w", s.Run.Path(folders[0].Path), err)
 		}
-		var below []git.Entry
-		for i, tree := range trees {
-			inner, err := s.addFiles(folders[i].Path, tree)
-			if err != nil {
-				return fmt.Errorf("list %s: %w", s.Run.Path(folders[i].Path), err)
-			}
-			below = append(below, inner...)
-		}
-		folders = below
+		folders = append(folders[1:], s.addFiles(folders[0].Path, entries)...)
 	}
 	return nil
 }
 
 // addFiles adds a tree's files, and returns its folders, whose paths end in a slash.
-func (s *Snapshot) addFiles(prefix string, tree git.Object) (folders []git.Entry, err error) {
-	entries, err := git.ParseTree(tree)
+func (s *Snapshot) addFiles(prefix string, entries []git.Entry) (folders []git.Entry) {
 	for _, e := range entries {
-		switch e.Path = prefix + e.Path; {
+		e.Path = prefix + e.Path
+		switch {
 		case e.Mode == git.ModeTree:
 			e.Path += "/"
 			folders = append(folders, e)
@@ -74,5 +62,5 @@ func (s *Snapshot) addFiles(prefix string, tree git.Object) (folders []git.Entry
 			s.Files[e.Path] = e
 		}
 	}
-	return folders, err
+	return folders
 }

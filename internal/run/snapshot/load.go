@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
@@ -34,11 +33,20 @@ type Loader struct {
 	approvers memo[trust.Approvers] // by commit
 	documents memo[documents]       // by the ids of the files
 	plans     memo[sealedPlan]      // by the ids of the files
+	states    memo[*state.State]    // by the file's id
+	criteria  memo[criteriaFile]    // likewise
+	folders   memo[[]git.Entry]     // by id
+	contracts memo[contracted]      // by the ids of all that goes into one
 	pins      memo[Parts]           // by commit and run
 }
 
 // NewLoader returns a loader for a store.
-func NewLoader(store *record.Store) *Loader { return &Loader{Store: store} }
+func NewLoader(store *record.Store) *Loader {
+	l := &Loader{Store: store}
+	l.folders.capacity, l.contracts.capacity = 4*state.MaxTasks, 2*state.MaxTasks
+	l.states.capacity = 1 // one may be 16 MiB of text
+	return l
+}
 
 // Find loads the run that a person named.
 func (l *Loader) Find(ctx context.Context, slug string) (*Snapshot, error) {
@@ -104,7 +112,7 @@ func (l *Loader) loadRecord(ctx context.Context, s *Snapshot) error {
 	} else if err != nil {
 		return err
 	}
-	st, err := state.Parse(raw[record.StateFile])
+	st, err := l.states.get(s.Files[record.StateFile].ID, func() (*state.State, error) { return state.Parse(raw[record.StateFile]) })
 	var log trust.Log
 	if err == nil {
 		log, err = trust.ParseLog(s.Run.Slug, raw[record.LogFile])
@@ -153,31 +161,4 @@ func (s *Snapshot) identify(names []string) string {
 		key.WriteString(s.Files[name].ID + name + "\x00")
 	}
 	return key.String()
-}
-
-// memo remembers a few results of a pure computation.
-type memo[V any] struct {
-	mu     sync.Mutex
-	values map[string]V
-}
-
-func (m *memo[V]) get(key string, compute func() (V, error)) (V, error) {
-	const capacity = 64
-	m.mu.Lock()
-	v, ok := m.values[key]
-	m.mu.Unlock()
-	if ok {
-		return v, nil
-	}
-	v, err := compute()
-	if err != nil {
-		return v, err
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.values == nil || len(m.values) >= capacity {
-		m.values = map[string]V{}
-	}
-	m.values[key] = v
-	return v, nil
 }

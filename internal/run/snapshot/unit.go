@@ -120,14 +120,6 @@ func (l *Loader) loadUnits(s *Snapshot) error {
 	if len(s.Docs.Items) > state.MaxTasks {
 		return fault.Usagef("%s has %d work items, above the limit of %d tasks", s.Run.Dir, len(s.Docs.Items), state.MaxTasks)
 	}
-	raw, err := l.Read(s, s.Names(func(name string) bool { return strings.HasPrefix(name, ChainsDir) })...)
-	if err != nil {
-		return err
-	}
-	chains, err := acceptance.LoadChains(raw)
-	if err != nil {
-		return fault.Usagef("%s: %w", s.Run.Dir, err)
-	}
 	s.Units = map[string]*Unit{acceptance.RunUnit: {Name: acceptance.RunUnit}}
 	reviews := map[string]bool{}
 	for _, item := range s.Docs.Items {
@@ -138,23 +130,19 @@ func (l *Loader) loadUnits(s *Snapshot) error {
 		u.ReviewPath = s.reviewPath(u, reviews)
 		s.Units[item.ID], reviews[u.ReviewPath] = u, true
 	}
-	sources := s.Sources.Allotted()
 	var reasons []string
 	for _, reason := range s.Reasons() {
 		reasons = append(reasons, string(reason))
 	}
+	contract := l.contractor(s)
 	for name, u := range s.Units {
-		if u.Chain = chains[name]; u.Chain == nil {
-			u.Chain = &acceptance.Chain{Unit: name}
+		c, err := contract(name)
+		if err != nil {
+			return err
 		}
-		if u.Item != nil {
-			u.Basis = sources.Basis(name)
-		}
-		var compiled *aac.Contract
-		if compiled, u.Err = sources.Compile(name); u.Err == nil {
-			u.Contract, u.Revision = u.Chain.Revise(compiled)
-			u.Commands = u.Chain.Commands(u.Contract)
-			u.Key = record.Digest(append([]string{compiled.Fingerprint, s.checkKey(s.Code, u.Commands)}, reasons...)...)
+		u.Chain, u.Basis, u.Contract, u.Revision, u.Commands, u.Err = c.chain, c.basis, c.contract, c.revision, c.commands, c.err
+		if u.Err == nil {
+			u.Key = record.Digest(append([]string{c.fingerprint, s.checkKey(s.Code, u.Commands)}, reasons...)...)
 			l.keepReport(s, u)
 		}
 	}
