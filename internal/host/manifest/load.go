@@ -47,6 +47,7 @@ func Load(read func(name string) ([]byte, error)) (*Manifest, error) {
 		l.use(v)
 		keys := l.keys()
 		keys["approvers"], keys["sandbox"] = l.ignore, l.ignore
+		keys["register"] = func(v value) { v.failf("it belongs to the repository; move it to %s", File) }
 		v.object(keys)
 	}
 	l.runnerUses.check("unknown runner", l.m.RunnerNames())

@@ -217,6 +217,12 @@ sandbox: none
 	}
 }
 
+func TestLocalFileCannotSetTheRegister(t *testing.T) {
+	t.Parallel()
+	_, err := files{LocalFile: "jobs: 4\nregister: {surfaces: {agent: docs}}\n"}.load()
+	equal(t, "error", fmt.Sprint(err), "stile.local.yaml:2: register: it belongs to the repository; move it to stile.yaml")
+}
+
 func TestPraetorFiles(t *testing.T) {
 	t.Parallel()
 	f := files{
