@@ -17,7 +17,7 @@ func madeRequests(s *snapshot.Snapshot) string {
 	for _, request := range s.Last(func(d snapshot.Decision) bool { return len(d.Requests) > 0 }).Requests {
 		ids = append(ids, request.ID)
 	}
-	return "\nBuilders and judges now hold your words as " + words.List(ids) + "."
+	return "; builders and judges now hold your words as " + words.List(ids)
 }
 
 func (a *app) tellCommand() *cobra.Command {
