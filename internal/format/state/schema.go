@@ -47,6 +47,7 @@ func (i *Intake) fields() []field {
 		{"url", (*quoted)(&i.URL), always},
 		{"client_key", (*quoted)(&i.ClientKey), always},
 		{"staged_by", (*quoted)(&i.StagedBy), always},
+		{"authors", (*texts)(&i.Authors), whenSet},
 	}
 }
 

@@ -81,6 +81,26 @@ func (w word[W]) read(n *yaml.Node) string {
 
 func (w word[W]) node() (*yaml.Node, bool) { return new(text(*w.value)).node() }
 
+// texts is a list of scalars.
+type texts []string
+
+func (t *texts) read(n *yaml.Node) string {
+	var list []string
+	if n.Decode(&list) != nil {
+		return "a list of texts"
+	}
+	*t = list
+	return ""
+}
+
+func (t *texts) node() (*yaml.Node, bool) {
+	list := yamldoc.List()
+	for _, item := range *t {
+		list.Content = append(list.Content, yamldoc.String(item))
+	}
+	return list, len(*t) == 0
+}
+
 type flag bool
 
 func (f *flag) read(n *yaml.Node) string {

@@ -47,6 +47,8 @@ type Closure struct {
 // Intake says where a run came from.
 type Intake struct {
 	Source, Ref, URL, ClientKey, StagedBy string
+	// Authors wrote the branch that the run adopted, each as "NAME <EMAIL>".
+	Authors []string
 }
 
 // Base is the branch that a run started from, and its commit then.

@@ -2,6 +2,7 @@ package decision
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,6 +31,11 @@ func titleOf(intent string) string {
 	line := report.Line(lines[max(first, 0)])
 	if mark, rest, ok := strings.Cut(line, " "); ok && strings.Trim(mark, "#>*-") == "" {
 		line = rest
+	}
+	// A title becomes a commit's subject or, on a forge, a line of its body. There
+	// these words would say that a run was decided, has landed or was reverted.
+	if regexp.MustCompile(`^(((state|sweep)\(.*\)|Merge \S+|Stile-\w+): |Squashed from |This reverts commit )`).MatchString(line) {
+		line = `"` + line + `"`
 	}
 	title := []rune(line)
 	if len(title) <= longest {
@@ -78,7 +84,7 @@ func briefOf(in Draft, checker lint.Checker) (brief []byte) {
 	if len(sections) == 0 {
 		sections = []string{"Problem"}
 	}
-	text, title := report.Safe(in.Intent), report.Inline(titleOf(in.Intent))
+	text, title := report.Safe(in.Intent), report.Inline(in.title())
 	forms := []string{text, "The request, as it was typed:\n\n" + report.Fenced(text)}
 	if !strings.Contains(text, "\n") {
 		forms[0] = report.Inline(text)
@@ -90,6 +96,9 @@ func briefOf(in Draft, checker lint.Checker) (brief []byte) {
 			brief = layOut(in, title, problem, sections)
 			read := artifact.ParseBrief(brief)
 			whole := len(read.Sections) == len(sections) && strings.TrimSpace(read.Sections[0].Body) == problem
+			if in.Quote != nil {
+				brief = append(brief, in.Quote.section()...)
+			}
 			if whole && !slices.ContainsFunc(checker.File(snapshot.BriefFile, brief), agc.Finding.Blocks) {
 				return brief
 			}

@@ -29,6 +29,9 @@ func (w *draft) landingCommit(ctx context.Context, l Landing, run record.Run, ba
 		request = w.codeCommit(w.s, run, base.Commit)
 	case l.Squash:
 		request.Parents, request.Message = request.Parents[:1], fmt.Sprintf("%s\n\nSquashed from %s.", title, run.Branch)
+		if credit := coAuthors(w.s); credit != "" {
+			request.Message += "\n" + credit
+		}
 	}
 	var err error
 	if l.Record == manifest.RecordOnBase {
@@ -64,9 +67,13 @@ func (d *Desk) codeCommit(s *snapshot.Snapshot, run record.Run, parents ...strin
 		paragraphs = append(paragraphs, strings.Join(list, "\n"))
 	}
 	if gate := s.Gate(state.G2); gate != nil && gate.Status == snapshot.Approved {
-		paragraphs = append(paragraphs, fmt.Sprintf("Written by agents, and approved by %s.", report.Line(s.State.Gates[state.G2].By)))
+		did := "Written"
+		if len(s.State.Intake.Authors) > 0 {
+			did = "Reviewed"
+		}
+		paragraphs = append(paragraphs, fmt.Sprintf("%s by agents, and approved by %s.", did, report.Line(s.State.Gates[state.G2].By)))
 	}
-	paragraphs = append(paragraphs, fmt.Sprintf("%s: %s\n%s: %s:%s", record.RunTrailer, run.Slug, record.RecordTrailer, run.Commit, run.Dir))
+	paragraphs = append(paragraphs, fmt.Sprintf("%s: %s\n%s: %s:%s", record.RunTrailer, run.Slug, record.RecordTrailer, run.Commit, run.Dir)+coAuthors(s))
 	owner := d.Person
 	if staged := s.Last(func(d snapshot.Decision) bool { return d.Action == trust.Stage }); staged != nil && staged.Email != "" {
 		owner = git.Identity{Name: staged.By, Email: staged.Email}
@@ -129,4 +136,14 @@ func (d *Desk) holdsLost(ctx context.Context, s *snapshot.Snapshot, homes []stri
 		}
 	}
 	return false, nil
+}
+
+// coAuthors returns trailers, each after a newline, for the authors of adopted
+// work. A landing in one commit would otherwise lose their names.
+func coAuthors(s *snapshot.Snapshot) string {
+	var trailers strings.Builder
+	for _, author := range s.State.Intake.Authors {
+		trailers.WriteString("\nCo-authored-by: " + report.Line(author))
+	}
+	return trailers.String()
 }

@@ -47,7 +47,17 @@ type Draft struct {
 	Files map[string][]byte
 	// Source and Ref say where the request came from.
 	Source, Ref string
+
+	// Quote is an issue that the run is for, and From a branch whose work it adopts.
+	// With either, Intent may be empty.
+	Quote *Quote
+	From  string
+
+	quotedTitle string // stands in for the first line of an Intent that was left empty
+	adopted     adoption
 }
+
+func (in *Draft) title() string { return titleOf(cmp.Or(in.quotedTitle, in.Intent)) }
 
 // Staged is a run that has been staged.
 type Staged struct {
@@ -60,7 +70,7 @@ type Staged struct {
 
 // Stage makes a run's branch, with its brief and its state, and starts nothing.
 func (d *Desk) Stage(ctx context.Context, in Draft) (Staged, error) {
-	base, warnings, err := d.base(ctx, in.Base)
+	base, warnings, err := d.origin(ctx, &in)
 	if err != nil {
 		return Staged{}, err
 	}
@@ -121,7 +131,7 @@ func (d *Desk) compose(ctx context.Context, in *Draft, base state.Base) (map[str
 		return nil, err
 	}
 	brief := artifact.ParseBrief(in.Brief)
-	title := cmp.Or(titleOf(in.Intent), brief.Title, in.Slug)
+	title := cmp.Or(in.title(), brief.Title, in.Slug)
 	if in.Profile == "" {
 		if in.Profile, err = state.ParseProfile(cmp.Or(brief.Profile, string(state.Patch))); err != nil {
 			return nil, err
@@ -223,6 +233,7 @@ func (d *Desk) create(ctx context.Context, in Draft, base state.Base, files map[
 	line.Profile, line.LimitUSD, line.JobLimit = string(in.Profile), st.Budget.LimitUSD, st.Budget.JobLimit
 	subject := state.Subject{Slug: run.Slug, Verb: state.VerbStaged, By: d.Person.Name, ClientKey: in.Key}
 	change := record.Change{Message: subject.String(), Author: d.Person, Sign: d.signCommits}
+	in.takeIn(&st, &change)
 	for name, content := range files {
 		change.Put(run.Path(name), content)
 	}

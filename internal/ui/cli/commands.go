@@ -45,5 +45,6 @@ func (a *app) finishCommands() []*cobra.Command {
 		a.revertCommand(),
 		a.tidyCommand(),
 		a.prCommand(),
+		a.syncCommand(),
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/run/decision"
 	"github.com/stile/stile/internal/run/record"
+	"github.com/stile/stile/internal/text/textfile"
+	"github.com/stile/stile/internal/tool/forge"
 )
 
 // draftFlags are the flags that new and start share.
@@ -17,6 +19,7 @@ type draftFlags struct {
 	cmd     *cobra.Command
 	draft   decision.Draft
 	profile string
+	issue   string
 }
 
 // addStagingFlags adds the flags of every command that makes a run. --budget is read with [budgetFlag].
@@ -34,6 +37,8 @@ func addDraftFlags(cmd *cobra.Command) *draftFlags {
 	addStagingFlags(cmd, &f.draft, "the intent")
 	flags := cmd.Flags()
 	flags.StringVar(&f.draft.BriefPath, "brief", "", "take the intent brief from `FILE`, or - for standard input")
+	flags.StringVar(&f.issue, "issue", "", "quote and link an `ISSUE`: its number in origin, or its URL")
+	flags.StringVar(&f.draft.From, "from", "", "adopt the work on `BRANCH`, to be checked and reviewed")
 	flags.StringVar(&f.profile, "profile", "", "`PROFILE` is patch, standard or full (default: patch)")
 	flags.StringArrayVar(&f.draft.Checks, "check", nil, "a `COMMAND` that the change must make pass; repeatable")
 	flags.StringArrayVar(&f.draft.Surface, "surface", nil, "a `PATH`, folder or glob that may change; repeatable (default: all)")
@@ -42,7 +47,7 @@ func addDraftFlags(cmd *cobra.Command) *draftFlags {
 }
 
 // stage makes the run that the flags and arguments describe.
-func (a *app) stage(ctx context.Context, desk *decision.Desk, f *draftFlags, args []string) (staged decision.Staged, err error) {
+func (a *app) stage(ctx context.Context, store *record.Store, desk *decision.Desk, f *draftFlags, args []string) (staged decision.Staged, err error) {
 	draft := f.draft
 	draft.Intent, draft.BudgetUSD = strings.Join(args, " "), budgetFlag(f.cmd)
 	if draft.Profile, err = parseIf(f.profile, state.ParseProfile); err != nil {
@@ -52,20 +57,36 @@ func (a *app) stage(ctx context.Context, desk *decision.Desk, f *draftFlags, arg
 		prefix, _ := git.Exec(ctx, git.Cmd{Args: []string{"rev-parse", "--show-prefix"}})
 		draft.Within = strings.TrimSuffix(string(prefix), "\n")
 	}
-	if draft.BriefPath != "" {
-		if draft.Brief, err = a.readInput("--brief", draft.BriefPath); err != nil {
-			return staged, err
-		}
-	} else if asker, ok := a.asker(); ok && draft.Intent == "" {
-		if draft.Intent, err = asker.Line("What should change?"); err != nil {
-			return staged, err
-		}
+	if err := a.readIntent(ctx, store, &draft, f.issue); err != nil {
+		return staged, err
 	}
 	if staged, err = desk.Stage(ctx, draft); err != nil {
 		return staged, a.explainMalformed(err)
 	}
 	a.printStaged(staged)
 	return staged, nil
+}
+
+// readIntent fetches or reads what the arguments only point to, and asks if there is nothing.
+func (a *app) readIntent(ctx context.Context, store *record.Store, draft *decision.Draft, issue string) (err error) {
+	if issue != "" {
+		if draft.Quote, err = forge.FetchIssue(ctx, store, issue); err != nil {
+			return err
+		}
+	}
+	switch asker, asking := a.asker(); {
+	case draft.BriefPath != "":
+		draft.Brief, err = a.readInput("--brief", draft.BriefPath)
+	case draft.Intent == "-":
+		var text []byte
+		if text, err = a.readInput("the intent", "-"); err == nil {
+			text, _, err = textfile.Decode(text)
+		}
+		draft.Intent = string(text)
+	case asking && draft.Intent+issue+draft.From == "":
+		draft.Intent, err = asker.Line("What should change?")
+	}
+	return err
 }
 
 func (a *app) printStaged(staged decision.Staged) {
@@ -84,9 +105,12 @@ func (a *app) newCommand() *cobra.Command {
 		Use:   "new [INTENT]",
 		Short: "Stage a run, without starting it",
 		Long: `Stage a run: a branch that holds the brief and the run's state. Nothing is spent
-until the run is armed and run, and your checkout is not touched.`,
+until the run is armed and run, and your checkout is not touched. An INTENT of - is
+read from standard input.`,
 		Example: `  stile new "fix the off-by-one in Paginate" --check "go test ./page"
-  stile new --brief export.md --profile standard --budget 40`,
+  stile new --brief export.md --profile standard --budget 40
+  stile new --issue 12
+  stile new --from fix-paging`,
 	}
 	flags := addDraftFlags(cmd)
 	cmd.RunE = withStore(func(ctx context.Context, store *record.Store, args []string) error {
@@ -94,7 +118,7 @@ until the run is armed and run, and your checkout is not touched.`,
 		if err != nil {
 			return err
 		}
-		staged, err := a.stage(ctx, desk, flags, args)
+		staged, err := a.stage(ctx, store, desk, flags, args)
 		if err == nil && staged.State.Staged() {
 			printer(a.Out).Hint("next:", "stile arm "+staged.Run.Slug)
 		}

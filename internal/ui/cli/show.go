@@ -63,7 +63,7 @@ long packet is shown a screen at a time.`,
 			case diff:
 				return printDiff(ctx, printer(a.Out), viewer, s, packet)
 			case summary:
-				text, err := forge.Summarize(ctx, viewer, s)
+				text, err := forge.Summarize(ctx, store, s)
 				fmt.Fprint(a.Out, text.Body)
 				return err
 			case packet != nil && asJSON:

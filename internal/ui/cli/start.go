@@ -34,7 +34,7 @@ hands the run to that engine and follows it.`,
 				return err
 			}
 		}
-		staged, err := a.stage(ctx, desk, flags, args)
+		staged, err := a.stage(ctx, store, desk, flags, args)
 		if err == nil && engine.Alive(store.Repo) {
 			// A resident engine begins as soon as the run is armed, and must know the runner by then.
 			var withdraw func()
