@@ -196,7 +196,9 @@ func prove(s *snapshot.Snapshot, criterion aac.Criterion, outdated bool, unseen 
 	}
 	p.Results = of(checked(s))
 	before := of(s.Units[acceptance.RunUnit].Chain.Base)
-	p.PassedBefore = len(before) > 0 && !slices.ContainsFunc(before, acceptance.Result.Fails) && p.ID != acceptance.Regression
+	// A filter for a test that is yet to be written exits 0, and has passed nothing.
+	unmet := func(r acceptance.Result) bool { return r.Fails() || r.Tests != nil && r.Tests.Ran() == 0 }
+	p.PassedBefore = len(before) > 0 && !slices.ContainsFunc(before, unmet) && p.ID != acceptance.Regression
 	reviewed := len(s.State.Tasks) > 0 && !slices.ContainsFunc(s.State.Tasks, func(t state.Task) bool { return !t.Status.Complete() })
 	heldByTask := false
 	for name, unit := range s.Units {
