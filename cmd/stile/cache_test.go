@@ -17,7 +17,7 @@ import (
 // TestTheCacheChangesNoAnswer works on a copy of the demo's run at each of its commits.
 func TestTheCacheChangesNoAnswer(t *testing.T) {
 	t.Parallel()
-	dir, home := t.TempDir(), t.TempDir()
+	dir, home, path := t.TempDir(), t.TempDir(), searchPath(t)
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -28,7 +28,7 @@ func TestTheCacheChangesNoAnswer(t *testing.T) {
 	run := func(argv ...string) string {
 		t.Helper()
 		cmd := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
-		cmd.Dir, cmd.Env = dir, append(testenv.Vars(home), "PATH="+os.Getenv("PATH"))
+		cmd.Dir, cmd.Env = dir, append(testenv.Vars(home), "PATH="+path)
 		out, err := cmd.CombinedOutput()
 		if err != nil {
 			t.Fatalf("%s: %v\n%s", argv, err, out)

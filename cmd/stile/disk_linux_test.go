@@ -40,7 +40,7 @@ cat list.txt
 `
 
 func TestFullDiskLosesNothing(t *testing.T) {
-	thorough(t)
+	testenv.Heavy(t)
 	t.Parallel()
 	unshare := testenv.Program(t, "unshare")
 	if exec.CommandContext(t.Context(), unshare, "-Urm", "true").Run() != nil {

@@ -19,9 +19,6 @@ import (
 // take several runs each.
 func TestLand(t *testing.T) {
 	t.Parallel()
-	if testing.Short() {
-		t.Skip("starts the program")
-	}
 	params := scriptParams(t, "testdata/land")
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {

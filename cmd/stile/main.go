@@ -10,6 +10,7 @@ import (
 )
 
 func main() {
+	cli.TuneMemory()
 	streams := cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	os.Exit(cli.Main(context.Background(), os.Args[1:], streams))
 }

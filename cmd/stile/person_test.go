@@ -29,15 +29,14 @@ func newPerson(t *testing.T, files map[string]string) *person {
 
 func newPersonIn(t *testing.T, folder string, files map[string]string) *person {
 	t.Helper()
-	stile, missing := exec.LookPath("stile")
+	path := searchPath(t)
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	home := filepath.Join(root, "home")
-	if err := errors.Join(missing, err, testenv.MakeHome(home), os.Mkdir(filepath.Join(root, folder), 0o777)); err != nil {
+	if err := errors.Join(err, testenv.MakeHome(home), os.Mkdir(filepath.Join(root, folder), 0o777)); err != nil {
 		t.Fatal(err)
 	}
 	p := &person{t: t, dir: filepath.Join(root, folder), agent: filepath.Join(root, "agent")}
-	p.env = append(testenv.Vars(home), "TMPDIR="+root, "AGENT_DIR="+p.agent,
-		"PATH="+filepath.Dir(stile)+string(os.PathListSeparator)+testenv.Tools(t))
+	p.env = append(testenv.Vars(home), "TMPDIR="+root, "AGENT_DIR="+p.agent, "PATH="+path)
 	testenv.Write(t, p.dir, files)
 	p.sh(0, "git init -q && git add -A && git commit -q --allow-empty -m Start")
 	return p
@@ -64,12 +63,4 @@ func (p *person) sh(code int, line string, patterns ...string) string {
 		}
 	}
 	return strings.TrimSpace(string(out))
-}
-
-// thorough leaves a slow test to CI, where nothing is skipped, and to whoever asks for it.
-func thorough(t *testing.T) {
-	t.Helper()
-	if os.Getenv("STILE_TEST_NO_SKIP")+os.Getenv("STILE_TEST_HEAVY") == "" {
-		t.Skip("takes some seconds; set STILE_TEST_HEAVY")
-	}
 }

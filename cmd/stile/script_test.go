@@ -24,20 +24,30 @@ func TestScript(t *testing.T) {
 	testscript.Run(t, scriptParams(t, "testdata/script"))
 }
 
-func scriptParams(t *testing.T, dir string) testscript.Params {
+// searchPath returns a PATH with Stile, the scripted agent and the usual tools.
+// A short run leaves out every test that starts the program.
+func searchPath(t *testing.T) string {
 	t.Helper()
-	tools := testenv.Tools(t)
+	if testing.Short() {
+		t.Skip("starts the program")
+	}
 	stile, err := exec.LookPath("stile")
 	if err != nil {
 		t.Fatal(err)
 	}
+	return filepath.Dir(stile) + string(os.PathListSeparator) + testenv.Tools(t)
+}
+
+func scriptParams(t *testing.T, dir string) testscript.Params {
+	t.Helper()
+	path := searchPath(t)
 	return testscript.Params{
 		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(env.Vars, testenv.Vars(home)...)
-			env.Setenv("PATH", filepath.Dir(stile)+string(os.PathListSeparator)+tools)
+			env.Setenv("PATH", path)
 			env.Setenv("AGENT_DIR", filepath.Join(env.WorkDir, "agent"))
 			return testenv.MakeHome(home)
 		},

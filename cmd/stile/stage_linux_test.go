@@ -76,7 +76,7 @@ func TestAStageIsARowARoleTextAndATemplate(t *testing.T) {
 	s.exit(8)
 	p.sh(0, "cat $AGENT_DIR/briefs/auditor-3", "say who can read it")
 
-	s = p.sit("stile ui --no-open --port 0")
+	s = p.sit("NO_COLOR=1 stile ui --no-open --port 0")
 	link := regexp.MustCompile(`(http://\S+)/\?token=([\w-]+)\s`)
 	s.see(link.String())
 	found := link.FindSubmatch(s.screen)

@@ -67,7 +67,7 @@ func TestTerminalTakesARunToDone(t *testing.T) {
 }
 
 func TestTerminalAsksAboutEachKindOfStop(t *testing.T) {
-	thorough(t)
+	testenv.Heavy(t)
 	t.Parallel()
 	p := newPerson(t, map[string]string{"stile.yaml": `runner: test
 runners: {test: {command: [agent]}}
@@ -117,7 +117,7 @@ test: if [ -f slow ]; then echo $$ > "$AGENT_DIR/check"; exec sleep 600; fi
 }
 
 func TestTerminalDemoAsksAtEachGate(t *testing.T) {
-	thorough(t)
+	testenv.Heavy(t)
 	t.Parallel()
 	s := newPerson(t, nil).sit("stile demo")
 	s.see("Its agents are scripted")

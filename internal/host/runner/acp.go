@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/acp-go-sdk"
@@ -25,6 +26,8 @@ type acpAgent struct {
 	toAgent   *os.File
 	fromAgent *io.PipeReader
 	forward   *io.PipeWriter // the other end of fromAgent
+	concluded chan struct{}  // closed once the conversation's end is recorded
+	answering atomic.Bool    // the agent's last message was an answer
 
 	// The transcript's lock guards the rest.
 	prompted bool // updates are news, and not a loaded session's history
@@ -42,7 +45,15 @@ func (a *acpAgent) prepare(_ context.Context, req Request) (invocation, error) {
 	}
 	a.toAgent, a.tools = toAgent, map[acp.ToolCallId]acp.ToolKind{}
 	a.fromAgent, a.forward = io.Pipe()
+	a.concluded = make(chan struct{})
 	return invocation{argv: req.ACP, stdin: stdin, attend: a.attend, cleanUp: func() {
+		// A connection that gets an answer and the end of its input together may drop the answer.
+		if a.answering.Load() {
+			select {
+			case <-a.concluded:
+			case <-time.After(acpGrace):
+			}
+		}
 		stdin.Close()
 		a.forward.Close()
 	}}, nil
@@ -75,6 +86,7 @@ func (a *acpAgent) attend(ctx context.Context, t *transcript) {
 	if err == nil || !gone { // otherwise the agent's exit says more than the error
 		a.conclude(t, reply, err)
 	}
+	close(a.concluded)
 	a.toAgent.Close()
 	select {
 	case <-conn.Done():

@@ -36,9 +36,13 @@ type acpUpdate struct {
 // close if a long history were replayed faster than its queue drains.
 func (a *acpAgent) stdout(t *transcript, line []byte) {
 	m, ok := decode[acpMessage](t, line)
-	if ok && m.Method == acp.ClientMethodSessionUpdate {
+	if !ok {
+		return
+	}
+	a.answering.Store(m.Method == "")
+	if m.Method == acp.ClientMethodSessionUpdate {
 		a.update(t, m.Params.Update)
-	} else if ok {
+	} else {
 		_, _ = a.forward.Write(append(slices.Clip(line), '\n')) // it fails only once the conversation is over
 	}
 }

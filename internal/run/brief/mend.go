@@ -19,7 +19,8 @@ func Mend(in Input, passages []lint.Passage) Brief {
 	in.Inputs, in.Round = []string{in.Artifact}, 0
 	head, _ := scaffold(in, "reword cited passages, meaning unchanged")
 	var text string
-	for n, room := len(passages), 3*len(passages); room > 0; room-- {
+	n := min(len(passages), MaxMend/len("lines 1-1: a-class-of-finding")) // more can never fit
+	for room := 3 * n; room > 0; room-- {
 		text = mendText(head, in.Artifact, passages, min(room, n), room-n, room-2*n)
 		if len(text) < MaxMend {
 			break

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gofrs/flock"
+
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/text/textfile"
@@ -30,8 +32,16 @@ func repairUse(repo *git.Repo) (next.DayUse, error) {
 }
 
 // ChargeRepair counts a repair's call towards the daily limit, or corrects that
-// by a negative amount. The caller holds the lock on repairs.
+// by a negative amount.
 func ChargeRepair(repo *git.Repo, charge next.DayUse) error {
+	if err := os.MkdirAll(repo.StileDir(), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(repairUsePath(repo) + ".lock")
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("lock what repairs have spent: %w", err)
+	}
+	defer lock.Close()
 	earlier, err := repairUse(repo)
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/stile/stile/internal/fault"
@@ -55,9 +54,6 @@ func (e *Engine) EditFile(ctx context.Context, edit Edit) ([]byte, state.Entry, 
 	}
 	if limit := store.Manifest.DailyBudgetUSD; limit > 0 && !spec.Agent.Subscription {
 		spec.Agent.MaxUSD = limit - today.USD
-	}
-	if err := os.MkdirAll(store.Repo.StileDir(), 0o700); err != nil {
-		return nil, state.Entry{}, err
 	}
 	// The day is charged first, so that a crash cannot hide the job.
 	if err := ChargeRepair(store.Repo, next.DayUse{Day: today.Day, USD: estimate, Jobs: 1}); err != nil {

@@ -32,6 +32,8 @@ func (sim *simulation) meddle(turn turn) {
 		_, err = sim.desk.Withdraw(ctx, slug, fmt.Sprint("N", 1+turn.choice%2))
 	case turn.whim == "browse":
 		sim.tryOffers()
+	case turn.whim == "neighbour" && sim.accompanied:
+		err = sim.meddleWithNeighbour(turn.choice)
 	case turn.whim == "close":
 		_, err = sim.desk.Close(ctx, slug, state.Abandoned, "no longer needed")
 	case turn.whim == "revise":
@@ -79,21 +81,6 @@ func (sim *simulation) editFile(s *snapshot.Snapshot, name string) error {
 	}
 	_, err = sim.desk.Edit(sim.ctx, decision.Correction{Slug: slug, File: name, Content: []byte(text)})
 	return err
-}
-
-// land reports whether the run has landed. If it is refused, an update must move it.
-func (sim *simulation) land(squash bool) bool {
-	_, refusal := sim.desk.Land(sim.ctx, decision.Landing{Slug: slug, Squash: squash}, sim.checker())
-	if refusal == nil {
-		sim.reload()
-		sim.audit()
-		return true
-	}
-	before := sim.load().Run.Commit
-	if _, err := sim.desk.Update(sim.ctx, slug, sim.checker()); fault.KindOf(refusal) == fault.Internal || sim.load().Run.Commit == before {
-		sim.Fatalf("the run does not land (%v), and an update does not move it: %v", refusal, err)
-	}
-	return false
 }
 
 // reload takes note of a base that has moved.

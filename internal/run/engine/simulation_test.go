@@ -14,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/dev/testenv"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/job"
+	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/run/decision"
 	"github.com/stile/stile/internal/run/engine"
 	"github.com/stile/stile/internal/run/next"
@@ -33,6 +34,9 @@ type scenario struct {
 	tasks    string
 	budget   float64
 	mischief int
+	sessions bool   // the agents' program can continue one
+	company  string // what another run is to this one: nothing, its "parent" or its "sibling"
+	landing  decision.Landing
 	turns    []turn
 }
 
@@ -46,8 +50,10 @@ type turn struct {
 var whims = []string{
 	"follow", "follow", "follow", "follow", "follow", "follow", "follow", "follow", "follow", "follow",
 	"follow", "follow", "approve", "resume", "decline", "pause", "close", "revise", "edit", "edit", "commit", "update", "replan",
-	"tell", "withdraw", "browse",
+	"tell", "withdraw", "browse", "neighbour", "neighbour",
 }
+
+var landings = []decision.Landing{{Record: manifest.RecordOnBranch}, {}, {Squash: true}}
 
 var scenarios = rapid.Custom(func(t *rapid.T) scenario {
 	turns := rapid.Custom(func(t *rapid.T) turn {
@@ -64,6 +70,9 @@ var scenarios = rapid.Custom(func(t *rapid.T) scenario {
 		tasks:    rapid.SampledFrom([]string{"01-a 02-b", "01-a:src/ 02-b:src/b.txt 03-c::01-a", "01-api 01-api-docs::01-api", "01-a"}).Draw(t, "tasks"),
 		budget:   rapid.SampledFrom([]float64{100, 3, 1}).Draw(t, "budget"),
 		mischief: rapid.SampledFrom([]int{25, 45, 10}).Draw(t, "mischief"),
+		sessions: rapid.Bool().Draw(t, "sessions"),
+		company:  rapid.SampledFrom([]string{"", "parent", "sibling"}).Draw(t, "company"),
+		landing:  rapid.SampledFrom(landings).Draw(t, "landing"),
 		turns:    rapid.SliceOfN(turns, 6, 16).Draw(t, "turns"),
 	}
 })
@@ -93,7 +102,7 @@ func TestSimulation(t *testing.T) {
 					continue
 				}
 				sim.audit()
-				if sim.land(seed%2 == 0) {
+				if sim.land(sc.landing) {
 					return
 				}
 			}
@@ -109,6 +118,8 @@ type simulation struct {
 	desk  *decision.Desk
 	world *world
 	last  *snapshot.Snapshot
+	// accompanied is set if the repository has the neighbour's run too.
+	accompanied bool
 	// facts holds the ledger's length at each commit that a person made by hand.
 	facts []int
 }
@@ -130,12 +141,20 @@ func newSimulation(t *testing.T, seed int, sc scenario) *simulation {
 		sim.store.Close()
 	})
 	sim.world = &world{
-		t: t, repo: sim.store.Repo, seed: uint64(seed), tasks: sc.tasks, mischief: sc.mischief,
+		t: t, repo: sim.store.Repo, seed: uint64(seed), tasks: sc.tasks, mischief: sc.mischief, sessions: sc.sessions,
 		lost: map[string]bool{}, started: map[string]bool{}, finished: map[string]bool{}, running: map[string]job.Spec{},
+		heard: map[string]string{},
 	}
 	sim.desk, err = decision.Open(sim.ctx, sim.store)
 	sim.must(err)
-	_, err = sim.desk.Stage(sim.ctx, decision.Draft{Intent: "Write files", Slug: slug, Profile: sc.profile, BudgetUSD: &sc.budget, Checks: []string{"test -s sim.txt"}})
+	draft := decision.Draft{Intent: "Write files", Slug: slug, Profile: sc.profile, BudgetUSD: &sc.budget, Checks: []string{"test -s sim.txt"}}
+	if sc.company != "" {
+		sim.stageNeighbour()
+	}
+	if sc.company == "parent" {
+		draft.Base = neighbour
+	}
+	_, err = sim.desk.Stage(sim.ctx, draft)
 	sim.must(err)
 	return sim
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -42,6 +43,8 @@ type world struct {
 	t    *testing.T
 	repo *git.Repo
 	seed uint64
+	// sessions says whether an agent leaves a session that a later job can continue.
+	sessions bool
 
 	mu       sync.Mutex
 	tasks    string // for the next spec
@@ -51,6 +54,7 @@ type world struct {
 	lost     map[string]bool
 	started  map[string]bool
 	finished map[string]bool
+	heard    map[string]string // by session
 }
 
 func (w *world) down() bool {
@@ -83,8 +87,11 @@ func (w *world) Start(_ context.Context, spec job.Spec) error {
 		if w.started[spec.ID] {
 			w.t.Errorf("job %s was started twice", spec.ID)
 		}
+		if session := spec.Agent.Session; session != nil && (!strings.HasPrefix(session.ID, post(spec)) || spec.Agent.FollowUp == "") {
+			w.t.Errorf("job %s continues the session %q with %q", spec.ID, session.ID, spec.Agent.FollowUp)
+		}
 		for _, other := range w.running {
-			if other.Agent != nil && other.Agent.Role == spec.Agent.Role && variable(other, "TASK") == variable(spec, "TASK") {
+			if other.Agent != nil && post(other) == post(spec) {
 				w.t.Errorf("jobs %s and %s are live for one role and task", other.ID, spec.ID)
 			}
 		}
@@ -126,6 +133,28 @@ func variable(spec job.Spec, name string) string {
 		}
 	}
 	return ""
+}
+
+// post names the run, role and task of an agent's job.
+func post(spec job.Spec) string {
+	return fmt.Sprintf("%s %s %s.", variable(spec, "RUN_DIR"), spec.Agent.Role, variable(spec, "TASK"))
+}
+
+// converse returns the session that a job leaves, and all that its agent has
+// been told in it. Now and then the session to continue is gone.
+func (w *world) converse(spec job.Spec, dice *rand.Rand) (_ *job.Session, heard string) {
+	agent := spec.Agent
+	if !w.sessions {
+		return nil, agent.Brief
+	}
+	session, news := job.Session{ID: post(spec) + spec.ID, Runner: agent.Runner, Model: agent.Model, Told: map[string]string{}}, agent.Brief
+	if agent.Session != nil && dice.IntN(5) > 0 {
+		session.ID, news = agent.Session.ID, agent.FollowUp
+		maps.Copy(session.Told, agent.Session.Told)
+	}
+	maps.Copy(session.Told, agent.Tells)
+	w.heard[session.ID] += news + "\n"
+	return &session, w.heard[session.ID]
 }
 
 func (w *world) execute(ctx context.Context, spec job.Spec) (job.Result, error) {
@@ -174,6 +203,13 @@ func (w *world) act(spec job.Spec, read func(string) string, result *job.Result)
 	dice := rand.New(rand.NewPCG(w.seed, place.Sum64()))
 	result.Started, result.Text, result.Usage = true, "verdict: done", runner.Usage{CostUSD: new(float64(dice.IntN(40)) / 100)}
 	dir, owed := variable(spec, "RUN_DIR")+"/", variable(spec, "ARTIFACT")
+	var heard string
+	result.Continuable, heard = w.converse(spec, dice)
+	for line := range strings.Lines(spec.Agent.Brief) {
+		if !strings.Contains(heard, strings.TrimSpace(line)) {
+			w.t.Errorf("the session of %s was never told %q", spec.ID, line)
+		}
+	}
 	wicked := dice.IntN(100) < w.mischief
 	files := map[string]string{}
 	switch spec.Agent.Role {

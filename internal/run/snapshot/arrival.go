@@ -66,6 +66,8 @@ func (s *Snapshot) CodeMessage(subject state.Subject) string {
 		title = unit.Item.Title
 	}
 	switch {
+	case s.Sweep != nil:
+		title = "Bring the documents up to date"
 	case job.Role == state.Architect:
 		title = "Add tests for: " + title
 	case s.State != nil && s.State.Task(job.Task) != nil && s.State.Task(job.Task).Built():
