@@ -15,6 +15,7 @@ import (
 	"github.com/stile/stile/internal/format/report"
 	"github.com/stile/stile/internal/format/template"
 	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/text/markdown"
 )
 
 // plainTitle stands in for a title that the gate on artifacts does not take.
@@ -95,7 +96,8 @@ func briefOf(in Draft, checker lint.Checker) (brief []byte) {
 		for _, problem := range forms {
 			brief = layOut(in, title, problem, sections)
 			read := artifact.ParseBrief(brief)
-			whole := len(read.Sections) == len(sections) && strings.TrimSpace(read.Sections[0].Body) == problem
+			// The parser reads a no-break space as a plain one, which loses nothing.
+			whole := len(read.Sections) == len(sections) && read.Sections[0].Body == markdown.Parse(problem).Source
 			if in.Quote != nil {
 				brief = append(brief, in.Quote.section()...)
 			}

@@ -30,6 +30,14 @@ func TestIntentKeepsItsWords(t *testing.T) {
 	}
 }
 
+func TestPastedNoBreakSpacesKeepTheTitle(t *testing.T) {
+	t.Parallel()
+	brief := string(briefOf(Draft{Intent: "Fix the\u00a0total\n\nIt prints 1\u00a0200."}, lint.Checker{}))
+	if want := "# Intent Brief: Fix the\u00a0total\n\n## Problem\n\nFix the\u00a0total\n\nIt prints 1\u00a0200.\n"; !strings.HasPrefix(brief, want) {
+		t.Errorf("the brief is %q, want it to start with %q", brief, want)
+	}
+}
+
 func FuzzAnyIntentGivesAValidRun(f *testing.F) {
 	for _, intent := range []string{
 		"TODO", "...", "<what is wrong>", "# Heading", "## Problem", "```", "~~~\nopen fence", "a\n===", "a\n---", "---\nprofile: full\n---",
