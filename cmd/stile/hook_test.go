@@ -138,6 +138,8 @@ func TestHookProtectsDecisions(t *testing.T) {
 		"delete":       {"apply_patch", patchOf("*** Delete File: " + file + "\n"), "unknown"},
 		"sed":          {"Bash", shell("sed -i 's/false/true/' " + file), "unknown"},
 		"command":      {"Bash", shell("make && X=1 ./bin/stile -C . approve page G2"), "`stile approve`"},
+		"seal":         {"Bash", shell("stile seal page"), "`stile seal`"},
+		"take":         {"Bash", shell("stile sync page --take=all"), "`stile sync --take`"},
 		"log":          {"Bash", shell("echo {} >>runs/page/decisions.jsonl"), "Only Stile"},
 		"contract":     {"Write", fields{"file_path": "runs/page/acceptance/01-page/contract-r01.json", "content": "{}"}, "Only Stile"},
 		"criteria":     {"Edit", fields{"file_path": "runs/page/acceptance.yaml", "old_string": "test -s", "new_string": "true"}, "G1 sealed"},
@@ -152,7 +154,7 @@ func TestHookProtectsDecisions(t *testing.T) {
 	wantSilence(t, "a task's status", d.before("Edit", fields{"file_path": file, "old_string": "phase: ", "new_string": "# A note.\nphase: "}))
 	wantSilence(t, "code", d.before("Write", fields{"file_path": "page.txt", "content": "text"}))
 	for _, line := range []string{
-		"cat " + file + " 2>&1 > copy.yaml", "stile status; stile approve --help", "echo 'stile approve page G2'",
+		"cat " + file + " 2>&1 > copy.yaml", "stile status; stile sync page; stile approve --help", "echo 'stile approve page G2'",
 		"cat > notes.md <<EOF\nstile approve page G2\nEOF", "cp " + file + " backup.yaml # > " + file,
 	} {
 		wantSilence(t, line, d.before("Bash", shell(line)))

@@ -134,11 +134,18 @@ func shellTargets(commands []command) []string {
 
 // decisionIn returns the first of Stile's commands that only a person may give, or "".
 func decisionIn(commands []command) string {
-	decisions := []string{"approve", "decline", "resolve", "resolve-escalation", "resume", "revise", "close", "reopen", "tell", "withdraw"}
+	decisions := []string{"approve", "decline", "resolve", "resolve-escalation", "resume", "revise", "close", "reopen", "tell", "withdraw", "seal"}
 	for _, c := range commands {
 		asksHelp := slices.Contains(c.words, "--help") || slices.Contains(c.words, "-h")
-		if operands := c.operands(); c.program() == "stile" && !asksHelp && len(operands) > 0 && slices.Contains(decisions, operands[0]) {
+		operands := c.operands()
+		if c.program() != "stile" || asksHelp || len(operands) == 0 {
+			continue
+		}
+		if slices.Contains(decisions, operands[0]) {
 			return "stile " + operands[0]
+		}
+		if operands[0] == "sync" && slices.ContainsFunc(c.words, func(word string) bool { return strings.HasPrefix(word, "--take") }) {
+			return "stile sync --take"
 		}
 	}
 	return ""
