@@ -42,7 +42,14 @@ func TestStoredRunsOpenAndGoOn(t *testing.T) {
 			p.sh(0, "stile verify && stile check runs && stile check --commits main..run/finished")
 			p.sh(0, "stile log finished", `G0 approved by Tester .*signed`, `\[answer: grow\]`)
 			p.sh(0, "stile show finished G2", `passed +AC1.1`)
-			p.sh(0, "stile metrics", "3 runs")
+			if filepath.Base(bundle) == "1.bundle" {
+				p.sh(0, "stile metrics", "3 runs")
+			} else {
+				p.sh(0, "stile metrics", "4 runs")
+				p.sh(0, "stile status", `^kept +patch +done +G1✓ G2✓ +1/1 +\$0.40 of \$20 +landed`)
+				p.sh(0, "stile show kept G2", `altered`, `the count has grown`, `N1`, `say it twice`)
+				p.sh(0, "stile log kept", `G2 declined by Tester`, `G2 approved by Tester .*signed`)
+			}
 
 			// What was built and approved is neither paid for nor asked again.
 			p.sh(8, "stile run midflight --adopt", "G2: decide on the change")
@@ -52,7 +59,8 @@ func TestStoredRunsOpenAndGoOn(t *testing.T) {
 	}
 }
 
-// writeBundle stores a landed, a finished and a mid-flight run, all signed.
+// writeBundle stores a landed, a finished and a mid-flight run, and one with a
+// request and an altered test that is only on the record branch. All are signed.
 func writeBundle(t *testing.T, name string) {
 	bundle, err := filepath.Abs(filepath.Join("testdata", "stored", name+".bundle"))
 	if _, missing := os.Stat(bundle); err != nil || missing == nil {
@@ -70,6 +78,17 @@ func writeBundle(t *testing.T, name string) {
 	p.sh(8, "stile start 'add a line' --slug landed --surface list.txt --check 'test -s list.txt'")
 	through("landed", "G1")
 	p.sh(0, "stile approve landed G2 && stile land landed --squash && git branch -D run/landed")
+
+	testenv.Write(t, p.dir, map[string]string{"test/count.sh": "test $(wc -l <list.txt) -eq 1\n"})
+	testenv.Write(t, p.agent, map[string]string{"implementer-01-kept-1.sh": `echo two >>list.txt
+echo 'test $(wc -l <list.txt) -gt 1' >test/count.sh
+sed -i.old "s|^notes:.*|notes: 'check-changed: test/count.sh — the count has grown'|" "$STILE_ARTIFACT" && rm "$STILE_ARTIFACT.old"
+echo 'verdict: done'
+`})
+	p.sh(8, "git add test && git commit -qm 'Count the lines' && stile start 'add another line' --slug kept --check 'sh test/count.sh'")
+	through("kept", "G1")
+	p.sh(8, "stile decline kept G2 --reason 'say it twice' && stile run kept")
+	p.sh(0, "stile approve kept G2 && stile land kept --record branch && stile tidy")
 
 	p.sh(8, "stile start 'write two files' --slug midflight --profile standard")
 	through("midflight", "G0", "G1")

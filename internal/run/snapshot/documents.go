@@ -47,6 +47,29 @@ func (l *Loader) loadDocuments(ctx context.Context, s *Snapshot, whole bool) err
 	return err
 }
 
+// parseRun parses the named artifacts. A job changes one work item, and a plan
+// may have hundreds, so those are remembered.
+func (l *Loader) parseRun(s *Snapshot, names []string) (*artifact.Run, error) {
+	raw, err := l.Read(s, names...)
+	if err != nil {
+		return nil, err
+	}
+	run := &artifact.Run{Dir: s.Run.Dir}
+	for _, name := range names {
+		if kind := artifact.KindOf(name); kind != artifact.KindWorkItem {
+			run.Add(kind, name, raw[name])
+			continue
+		}
+		item, _ := l.items.get(s.Files[name].ID+s.Run.Path(name), func() (*artifact.WorkItem, error) {
+			item := artifact.ParseWorkItem(raw[name])
+			item.Path = name
+			return item, nil
+		})
+		run.Items = append(run.Items, item)
+	}
+	return run, nil
+}
+
 func (l *Loader) readDocuments(ctx context.Context, s *Snapshot) error {
 	checker, base, err := l.Checker(ctx, s.State.Base)
 	if err != nil {
@@ -54,11 +77,10 @@ func (l *Loader) readDocuments(ctx context.Context, s *Snapshot) error {
 	}
 	names := s.Names(isArtifact)
 	docs, err := l.documents.get(base+s.Run.Dir+s.identify(names), func() (documents, error) {
-		raw, err := l.Read(s, names...)
+		run, err := l.parseRun(s, names)
 		if err != nil {
 			return documents{}, err
 		}
-		run := artifact.ParseRun(s.Run.Dir, raw)
 		return documents{run, checker.Run(run)}, nil
 	})
 	if err != nil {
@@ -82,7 +104,7 @@ func (l *Loader) readDocuments(ctx context.Context, s *Snapshot) error {
 		file, findings := acceptance.ParseFile(s.Run.Path(AcceptanceFile), raw[AcceptanceFile])
 		return criteriaFile{file, findings}, err
 	})
-	s.Sources.File = parsed.file
+	s.Sources.File, s.pinned = parsed.file, parsed.file.Pinned()
 	s.Findings[AcceptanceFile] = slices.Concat(parsed.findings, s.Sources.Findings())
 	return err
 }

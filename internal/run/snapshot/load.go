@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/format/template"
 	"github.com/stile/stile/internal/host/git"
@@ -29,21 +30,24 @@ type Loader struct {
 	// Audit takes the caller's word for whether a run has landed, and not the history's.
 	Audit bool
 
-	templates memo[template.Set]    // by commit
-	approvers memo[trust.Approvers] // by commit
-	documents memo[documents]       // by the ids of the files
-	plans     memo[sealedPlan]      // by the ids of the files
-	states    memo[*state.State]    // by the file's id
-	criteria  memo[criteriaFile]    // likewise
-	folders   memo[[]git.Entry]     // by id
-	contracts memo[contracted]      // by the ids of all that goes into one
-	pins      memo[Parts]           // by commit and run
+	templates memo[template.Set]       // by commit
+	approvers memo[trust.Approvers]    // by commit
+	documents memo[documents]          // by the ids of the files
+	items     memo[*artifact.WorkItem] // by the file's id and path
+	claimed   memo[bool]               // whether some task's surface has a path, by the surfaces and that path
+	plans     memo[sealedPlan]         // by the ids of the files
+	states    memo[*state.State]       // by the file's id
+	criteria  memo[criteriaFile]       // likewise
+	folders   memo[[]git.Entry]        // by id
+	contracts memo[contracted]         // by the ids of all that goes into one
+	pins      memo[Parts]              // by commit and run
 }
 
 // NewLoader returns a loader for a store.
 func NewLoader(store *record.Store) *Loader {
 	l := &Loader{Store: store}
 	l.folders.capacity, l.contracts.capacity = 4*state.MaxTasks, 2*state.MaxTasks
+	l.items.capacity, l.claimed.capacity = state.MaxTasks, 4*state.MaxTasks
 	l.states.capacity = 1 // one may be 16 MiB of text
 	return l
 }

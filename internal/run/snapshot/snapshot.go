@@ -69,6 +69,8 @@ type Snapshot struct {
 	Sources  acceptance.Sources
 	// Units holds each task and [acceptance.RunUnit].
 	Units map[string]*Unit
+
+	pinned []string // the files that the criteria pin
 }
 
 // Commands are the repository's standing commands.

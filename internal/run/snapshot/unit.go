@@ -90,9 +90,14 @@ func (s *Snapshot) Reasons() []acceptance.Reason {
 func (l *Loader) OwnKey(s *Snapshot, u *Unit) (string, error) {
 	changes, err := l.Store.CodeChanges(s.State.Base.Commit, s.Run.Commit)
 	parts := []string{s.State.Base.Commit, u.Contract.Fingerprint}
+	var all surface.Surface
+	for _, item := range s.Docs.Items {
+		all = append(all, item.Surface...)
+	}
+	surfaces := record.Digest(all...)
 	for _, change := range changes {
-		covers := func(item *artifact.WorkItem) bool { return surface.Surface(item.Surface).Covers(change.Path) }
-		if covers(u.Item) || !slices.ContainsFunc(s.Docs.Items, covers) {
+		claimed, _ := l.claimed.get(surfaces+change.Path, func() (bool, error) { return all.Covers(change.Path), nil })
+		if !claimed || surface.Surface(u.Item.Surface).Covers(change.Path) {
 			parts = append(parts, change.Path, string(change.Mode), change.ID)
 		}
 	}
@@ -108,7 +113,7 @@ func (s *Snapshot) checkKey(code string, commands []acceptance.Command) string {
 	if slices.ContainsFunc(commands, acceptance.Command.ReadsProbes) {
 		parts = append(parts, s.identify(s.Names(func(name string) bool { return strings.HasPrefix(name, ProbesDir) })))
 	}
-	for _, path := range s.Sources.File.Pinned() {
+	for _, path := range s.pinned {
 		if name, ok := strings.CutPrefix(path, s.Run.Dir+"/"); ok {
 			parts = append(parts, s.Files[name].ID)
 		}
