@@ -36,6 +36,7 @@ func TestPullRequestNamesWhatIsMissing(t *testing.T) {
 		t.Fatal(err)
 	}
 	p.sh(0, "PATH=$PATH:$PWD/.. GH_TOKEN=for-github-com GH_ENTERPRISE_TOKEN= stile pr line", "opened the draft pull request")
+	p.sh(2, "stile new --issue 1", "it is a pull request")
 }
 
 func TestJobsGetNoForgeToken(t *testing.T) {
@@ -77,7 +78,7 @@ func TestPullRequestKeepsOthersCommits(t *testing.T) {
 	}
 	p, repo := start("base", "run/line")
 	p.sh(0, "stile pr line && git show origin/run/line:list.txt", "^suggested$")
-	wantIn(t, "the body", repo.Pull(1).Body, "not ready to merge: G2 is stale")
+	wantIn(t, "the body", repo.Pull(1).Body, "not ready to merge: G2 is stale", "The code has changed since.", "Verdicts on older code")
 	if summary := p.sh(0, "stile show line --summary"); summary != strings.TrimSpace(repo.Pull(1).Body) {
 		t.Errorf("the summary is not the body:\n%s", summary)
 	}
@@ -110,5 +111,5 @@ func TestPullRequestSaysTestsWereAltered(t *testing.T) {
 	p.sh(0, "stile new 'Double the page' --slug page")
 	p.build("page")
 	p.sh(0, "stile approve page G2")
-	p.sh(0, "stile show page --summary", `\A\*\*This change is approved, but it alters tests`, "1 passes only with altered tests", "(?s)## Look twice.*TestSize")
+	p.sh(0, "stile show page --summary", `\A\*\*This change is approved, but it alters tests`, "1 passes only with altered tests", "(?s)## Look twice.*TestSize", `\*\*regression\*\* .* \| altered \|`)
 }

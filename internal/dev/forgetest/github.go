@@ -53,7 +53,11 @@ func gitHubPull(t *topic) *github.PullRequest {
 
 func gitHubTopics(on routes) {
 	on("GET", "/issues/{number}", func(c call) {
-		send(c.ResponseWriter, github.Issue{Title: &c.topic.title, Body: &c.topic.body, User: login(Visitor), HTMLURL: new(c.topic.address())})
+		issue := github.Issue{Title: &c.topic.title, Body: &c.topic.body, User: login(Visitor), HTMLURL: new(c.topic.address())}
+		if c.topic.source != nil {
+			issue.PullRequestLinks = &github.PullRequestLinks{}
+		}
+		send(c.ResponseWriter, issue)
 	})
 	on("GET", "/pulls", func(c call) {
 		var found []*github.PullRequest

@@ -65,6 +65,7 @@ type adoption struct {
 	quote        Quote
 	base         state.Base
 	commit, tree string
+	changes      []git.Entry
 	authors      []string
 	warnings     []string
 }
@@ -89,16 +90,16 @@ func (d *Desk) adopt(ctx context.Context, branch string, base state.Base) (a ado
 		a.base.Commit, a.tree = fork, a.commit
 		a.warnings = []string{fmt.Sprintf(`%s conflicts with %s in %s; "stile update" has that resolved before it lands`, branch, base.Ref, words.List(conflicts))}
 	}
-	changes, err := repo.Diff(a.base.Commit, a.tree)
+	a.changes, err = repo.Diff(a.base.Commit, a.tree)
 	// No packet shows a change to another run's record.
-	hidden := slices.IndexFunc(changes, func(e git.Entry) bool { return d.store.Layout.InRuns(e.Path) })
+	hidden := slices.IndexFunc(a.changes, func(e git.Entry) bool { return d.store.Layout.InRuns(e.Path) })
 	switch {
 	case err != nil:
 		return a, err
-	case len(changes) == 0:
+	case len(a.changes) == 0:
 		return a, fault.Refusedf("%s changes nothing that %s does not have, so there is no work to adopt", branch, base.Ref)
 	case hidden >= 0:
-		return a, fault.Refusedf("%s changes %s, which is a run's record; adopt a branch that changes only code", branch, changes[hidden].Path)
+		return a, fault.Refusedf("%s changes %s, which is a run's record; adopt a branch that changes only code", branch, a.changes[hidden].Path)
 	}
 	commits, err := repo.Log(ctx, "--reverse", "--no-merges", a.commit, "^"+base.Commit, "--")
 	a.quote = Quote{Source: FromBranch, Ref: branch}
@@ -113,6 +114,16 @@ func (d *Desk) adopt(ctx context.Context, branch string, base state.Base) (a ado
 	a.quote.Text = strings.Join(messages, "\n\n")
 	secret.ForProject(repo, base.Commit, d.store.Manifest).MaskFields(&a.quote)
 	return a, err
+}
+
+// keeps refuses a branch that changes a pinned file, as approving the plan would seal the branch's version.
+func (a adoption) keeps(pins []string) error {
+	for _, change := range a.changes {
+		if slices.Contains(pins, change.Path) {
+			return fault.Refusedf("%s changes %s, which --pin keeps as %s has it; undo that on the branch, or leave out the pin", a.quote.Ref, change.Path, a.base.Ref)
+		}
+	}
+	return nil
 }
 
 // adoptedTip returns the commit of a branch, here or on the remote, or of any other name.

@@ -151,7 +151,7 @@ func (d *Desk) compose(ctx context.Context, in *Draft, base state.Base) (map[str
 		return nil, fault.Usagef("the slug %s is all digits; give it a letter, as in issue-%[1]s", in.Slug)
 	}
 	pins, err := d.pins(*in, base)
-	if err != nil {
+	if err := cmp.Or(err, in.adopted.keeps(pins)); err != nil {
 		return nil, err
 	}
 	files := map[string][]byte{snapshot.BriefFile: in.Brief}

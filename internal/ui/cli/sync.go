@@ -99,7 +99,7 @@ func printPull(out terminal.Printer, f forge.Feedback) {
 	case f.State == api.Merged && f.Landed:
 		out.Say("%s: %s was merged into %s, so the run has landed", f.Slug, f.URL, f.Base)
 	case f.State == api.Merged:
-		out.Say("%s: %s was merged into %s, but this clone has no sign of the run on its base yet", f.Slug, f.URL, f.Base)
+		out.Say("%s: %s was merged into %s, but this clone has no sign of the run on its base yet; pull that branch", f.Slug, f.URL, f.Base)
 	case f.State == api.Closed:
 		out.Say("%s: %s was closed without a merge, and the run stays as it is", f.Slug, f.URL)
 		out.Hint("to open another:", "stile pr "+f.Slug)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/stile/stile/internal/fault"
 )
 
 // Client is one repository on a forge.
@@ -51,6 +53,9 @@ type Issue struct {
 	URL, Title string
 	Comments   []Comment // the first is the issue's own text
 }
+
+// errPull refuses a pull request's number where an issue's is wanted. GitHub and Gitea number both together.
+var errPull = fault.Usagef("it is a pull request; to adopt its work, fetch its branch and give that to --from")
 
 // Head is the branch that a pull request comes from.
 type Head struct {

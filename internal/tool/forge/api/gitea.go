@@ -62,8 +62,8 @@ func giteaComment(kind string, id int64, author *gitea.User, body string) Commen
 
 func (g giteaRepo) Issue(ctx context.Context, number int) (Issue, error) {
 	issue, _, err := g.with(ctx).GetIssue(g.owner, g.name, int64(number))
-	if err != nil {
-		return Issue{}, err
+	if err != nil || issue.PullRequest != nil {
+		return Issue{}, cmp.Or(err, errPull)
 	}
 	comments, err := g.conversation(ctx, number)
 	return Issue{issue.HTMLURL, issue.Title, append([]Comment{giteaComment("issue", issue.ID, issue.Poster, issue.Body)}, comments...)}, err

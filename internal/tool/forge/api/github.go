@@ -47,8 +47,8 @@ func gitHubComment(kind string, id int64, author *github.User, body string) Comm
 
 func (g gitHub) Issue(ctx context.Context, number int) (Issue, error) {
 	issue, _, err := g.Issues.Get(ctx, g.owner, g.name, number)
-	if err != nil {
-		return Issue{}, err
+	if err != nil || issue.IsPullRequest() {
+		return Issue{}, cmp.Or(err, errPull)
 	}
 	comments, err := g.conversation(ctx, number)
 	own := gitHubComment("issue", issue.GetID(), issue.User, issue.GetBody())
