@@ -96,6 +96,31 @@ func TestPullRequestKeepsOthersCommits(t *testing.T) {
 	p.sh(0, "cd ../web && git pull -q && stile verify --trust origin/main --require-done")
 }
 
+// The forge's squash names no run, so only its content says that the run is back.
+func TestRevertedRunLandsAgainOnTheForge(t *testing.T) {
+	testenv.Heavy(t)
+	t.Parallel()
+	for _, record := range []string{"branch", "base"} {
+		t.Run(record, func(t *testing.T) {
+			t.Parallel()
+			p, repo := onForge(t, forgetest.GitHub(t), forgetest.Owner, record, record)
+			p.sh(0, "stile new 'Add a line' --slug line --surface list.txt")
+			p.build("line")
+			p.sh(0, "stile approve line G2 && stile pr line")
+			repo.SquashMerge(1, true)
+			p.sh(0, "git pull -q origin main && stile revert line --reason 'Too soon' && git push -q origin main && stile status", "line .* reverted")
+			p.sh(8, "stile revise line --to implement --note again && stile run line")
+			p.sh(0, "stile approve line G2 && stile update line && stile pr line", "opened the pull request .*/2$")
+			p.sh(0, "stile status", "line .* reverted")
+			repo.SquashMerge(2, true)
+			p.sh(0, "stile sync line", "so the run has landed")
+			p.sh(0, "stile status", "line .* landed$")
+			p.sh(0, "git clone -q "+repo.Remote()+" ../fresh && cd ../fresh && stile verify && stile status", "line .* landed$")
+			p.sh(0, "git pull -q origin main && git revert --no-edit HEAD && stile status", "line .* reverted")
+		})
+	}
+}
+
 func TestPullRequestSaysTestsWereAltered(t *testing.T) {
 	testenv.Heavy(t)
 	t.Parallel()

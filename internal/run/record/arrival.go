@@ -155,6 +155,25 @@ func (s *Store) Arrival(ctx context.Context, run Run, since, tip string) (a Arri
 			return a, err
 		}
 	}
+	if a = a.after(events, run); a.Revert == nil {
+		return a, nil
+	}
+	// The run may have landed again, in a forge's commit that does not name it.
+	again, err := s.arrivalByRecord(ctx, run, a.Revert.ID, tip)
+	if err == nil && again.To == "" {
+		again, err = s.arrivalByContent(ctx, run, tip)
+	}
+	if err != nil || again.To == "" {
+		return a, err
+	}
+	if events, err = s.eventsSince(ctx, again.To, tip); err != nil || slices.ContainsFunc(events, func(e event) bool { return e.ID == a.Revert.ID }) {
+		return a, err
+	}
+	return again.after(events, run), nil
+}
+
+// after returns how a run stands once some more events have happened.
+func (a Arrival) after(events []event, run Run) Arrival {
 	for i, e := range events {
 		undoes := func(commit string) bool { return commit != "" && slices.Contains(e.undoes, commit) }
 		switch {
@@ -176,7 +195,26 @@ func (s *Store) Arrival(ctx context.Context, run Run, since, tip string) (a Arri
 			a = Arrival{From: e.undone, To: e.undoes[0], Revert: &events[i].Commit}
 		}
 	}
-	return a, nil
+	return a
+}
+
+// arrivalByRecord finds the newest commit since a revert that brings the base both
+// code and decisions of the run.
+func (s *Store) arrivalByRecord(ctx context.Context, run Run, revert, tip string) (Arrival, error) {
+	commits, err := s.Repo.Log(ctx, append([]string{"--first-parent", tip, "^" + revert, "--"}, Literal(run.Path(LogFile))...)...)
+	for _, c := range commits {
+		if len(c.Parents) == 0 || strings.Contains(c.Body, RevertWords) {
+			continue
+		}
+		from, err := s.Repo.Resolve(c.ID + "^")
+		if err != nil {
+			return Arrival{}, err
+		}
+		if code, err := s.CodeChanges(from, c.ID); err != nil || len(code) > 0 {
+			return Arrival{From: from, To: c.ID}, err
+		}
+	}
+	return Arrival{}, err
 }
 
 // arrivalByContent finds the newest commit that adds and removes the very lines

@@ -38,12 +38,34 @@ func (a *audit) replay(ctx context.Context) error {
 		}
 		// Of a merge, the side that has decided more is the one continued.
 		t.before = slices.MaxFunc(step.Before, func(x, y record.Version) int { return len(x.Log) - len(y.Log) })
-		if t.State != nil {
+		switch squashed, err := t.squashedAgain(ctx); {
+		case err != nil:
+			return err
+		case squashed:
+			t.skip(fmt.Sprintf("the history that commit %s squashes, with which the run lands again", t.ID[:12]))
+		case t.State != nil:
 			t.checkDecisions()
 			t.checkOrder()
 		}
 	}
 	return nil
+}
+
+// squashedAgain reports whether the commit brings a reverted run back to the
+// trusted ref, with all of its later decisions at once.
+func (t *transition) squashedAgain(ctx context.Context) (bool, error) {
+	if lines, _ := appended(t.before.Log, t.Log); len(lines) < 2 || t.byBot() || t.trusted == "" {
+		return false, nil
+	}
+	if landed, err := t.store.Repo.IsAncestor(ctx, t.ID, t.trusted); err != nil || !landed {
+		return false, err
+	}
+	parent, err := t.store.Repo.Resolve(t.ID + "^")
+	if err != nil {
+		return false, err
+	}
+	arrival, err := t.store.Arrival(ctx, t.place, t.before.State.Base.Commit, parent)
+	return arrival.Revert != nil, err
 }
 
 // flag reports a fault of the commit.

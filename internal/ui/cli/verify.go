@@ -76,8 +76,11 @@ func (a *app) printAudit(result *verify.Result) {
 		if !run.Passed() {
 			verdict = "fails"
 		}
-		fmt.Fprintf(a.Out, "%s %s at %.12s (decisions: %d, signed: %d, commits replayed: %d)\n",
-			run.Slug, verdict, run.Commit, run.Decisions, run.Signed, run.Replayed)
+		if run.Commit != "" {
+			verdict += fmt.Sprintf(" at %.12s", run.Commit)
+		}
+		fmt.Fprintf(a.Out, "%s %s (decisions: %d, signed: %d, commits replayed: %d)\n",
+			run.Slug, verdict, run.Decisions, run.Signed, run.Replayed)
 	}
 	for _, gap := range result.Response.Coverage.NotChecked {
 		fmt.Fprintln(a.Out, "not checked:", report.Line(gap))
