@@ -39,6 +39,20 @@ func TestPullRequestNamesWhatIsMissing(t *testing.T) {
 	p.sh(2, "stile new --issue 1", "it is a pull request")
 }
 
+// The value was no secret when the run was staged, so the record holds it.
+func TestPullRequestIsMasked(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts the program")
+	}
+	t.Parallel()
+	p, repo := onForge(t, forgetest.GitHub(t), forgetest.Owner, "repo", "base")
+	p.sh(0, "stile new 'Log in with later-7Tq2Zx' --slug line && LATE_TOKEN=later-7Tq2Zx stile pr line")
+	pull := repo.Pull(1)
+	if pull.Title != "Log in with STILE_MASKED_LATE_TOKEN" || strings.Contains(pull.Body, "later-7Tq2Zx") || !strings.Contains(pull.Body, "STILE_MASKED_LATE_TOKEN") {
+		t.Errorf("posted %+v", pull)
+	}
+}
+
 func TestJobsGetNoForgeToken(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts the program")

@@ -21,7 +21,8 @@ import (
 
 const password = "only-for-a-test"
 
-// giteaSettings cut Gitea off from the network, and give two items to a page.
+// giteaSettings cut Gitea off from the network, and give two items to a page. A push
+// is taken in at once: until then a new repository counts as empty, and has no pull requests.
 const giteaSettings = `WORK_PATH = %[1]s
 RUN_USER = %[2]s
 I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
@@ -42,6 +43,8 @@ INSTALL_LOCK = true
 MAX_RESPONSE_ITEMS = 2
 [repository]
 DEFAULT_BRANCH = main
+[queue.push_update]
+TYPE = immediate
 [actions]
 ENABLED = false
 [cron.update_checker]
@@ -270,7 +273,8 @@ func (r giteaRepository) Resolve(pull int, text string) {
 				form.Set("_csrf", cookie.Value)
 			}
 		}
-		resp := must(browser.PostForm(r.url+path, form))(r.t)
+		resp, err := browser.PostForm(r.url+path, form)
+		r.check(err)
 		r.check(resp.Body.Close())
 		if resp.StatusCode != http.StatusOK {
 			r.t.Fatalf("%s: %s", path, resp.Status)
