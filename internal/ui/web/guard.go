@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+
+	"github.com/stile/stile/internal/host/proc"
 )
 
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -25,10 +27,13 @@ type guard struct {
 
 	loopback   bool
 	name, port string // of the link
+	// fromJob reports whether one of the repository's jobs calls from a port of this machine.
+	fromJob func(port uint16) bool
 }
 
-func newGuard(host string, bound *net.TCPAddr) *guard {
+func newGuard(host string, bound *net.TCPAddr, gitDir string) *guard {
 	g := &guard{token: rand.Text(), ticket: rand.Text(), session: rand.Text(), loopback: bound.IP.IsLoopback(), name: host, port: strconv.Itoa(bound.Port)}
+	g.fromJob = func(port uint16) bool { return proc.CallsFromJob(gitDir, port, bound.AddrPort().Port()) }
 	if bound.IP.IsUnspecified() {
 		g.name, _ = os.Hostname()
 	}
@@ -52,6 +57,7 @@ func (g *guard) protect(next http.Handler) http.Handler {
 		h.Set("Cross-Origin-Opener-Policy", "same-origin")
 		h.Set("Cache-Control", "no-store")
 		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
+		client, _ := netip.ParseAddrPort(r.RemoteAddr)
 		switch {
 		case !g.knowsHost(r.Host):
 			refuse(w, r, http.StatusForbidden, "the gatehouse does not answer to this host name")
@@ -63,6 +69,9 @@ func (g *guard) protect(next http.Handler) http.Handler {
 			refuse(w, r, http.StatusUnauthorized, `open the link that "stile ui" or "stile up" printed; each launch prints a new one`)
 		case !reads && !g.loopback:
 			refuse(w, r, http.StatusForbidden, "the gatehouse is read-only on any address but loopback")
+		case !reads && g.fromJob(client.Port()):
+			// The token may be in a log that a job can read.
+			refuse(w, r, http.StatusForbidden, "this request comes from one of the repository's jobs, and only people decide")
 		default:
 			next.ServeHTTP(w, r)
 		}

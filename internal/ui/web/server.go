@@ -59,7 +59,7 @@ func Listen(store *record.Store, opts Options) (*Server, error) {
 	}
 	return &Server{
 		store: store, viewer: view.New(store), checkers: opts.Checkers, listener: listener,
-		guard: newGuard(opts.Host, listener.Addr().(*net.TCPAddr)), hub: newHub(store),
+		guard: newGuard(opts.Host, listener.Addr().(*net.TCPAddr), store.Repo.CommonDir), hub: newHub(store),
 	}, nil
 }
 
