@@ -30,10 +30,10 @@ func TestLand(t *testing.T) {
 	// finish takes a patch run to done: finish SLUG [FLAG OF START...]
 	params.Cmds["finish"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		slug := args[0]
-		exits(ts, false, append([]string{"8", "stile", "start", "Add " + slug, "--slug", slug}, args[1:]...))
-		exits(ts, false, []string{"0", "stile", "approve", slug, "G1"})
-		exits(ts, false, []string{"8", "stile", "run", slug})
-		exits(ts, false, []string{"0", "stile", "approve", slug, "G2"})
+		wantExit(ts, "8", "stile", append([]string{"start", "Add " + slug, "--slug", slug}, args[1:]...)...)
+		wantExit(ts, "0", "stile", "approve", slug, "G1")
+		wantExit(ts, "8", "stile", "run", slug)
+		wantExit(ts, "0", "stile", "approve", slug, "G2")
 	}
 	testscript.Run(t, params)
 }

@@ -70,7 +70,7 @@ func (a *acpAgent) attend(ctx context.Context, t *transcript) {
 			return nil, acp.NewInvalidParams(err.Error())
 		}
 		if ctx.Err() != nil {
-			return acp.RequestPermissionResponse{Outcome: acp.NewRequestPermissionOutcomeCancelled()}, nil
+			return acp.RequestPermissionResponse{Outcome: acp.NewRequestPermissionOutcomeCancelled()}, nil //nolint:nilerr // the protocol's answer to a cancellation
 		}
 		return acp.RequestPermissionResponse{Outcome: a.permit(t, ask)}, nil
 	}, a.toAgent, a.fromAgent)

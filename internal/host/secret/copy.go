@@ -32,7 +32,7 @@ func (s *Set) readCopy(checkout, path string) {
 		case file == root || holdsSettings(entry.Name()):
 			s.readFile(file)
 		}
-		return nil
+		return nil //nolint:nilerr // what cannot be read cannot be copied either
 	})
 }
 

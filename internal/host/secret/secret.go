@@ -16,7 +16,7 @@ import (
 	"github.com/stile/stile/internal/host/manifest"
 )
 
-// Marker, followed by the secret's name, replaces a secret. It is one word, so
+// Marker replaces a secret, and is followed by its name. It is one word, so
 // that it means nothing special in YAML, JSON, Markdown, a shell line or a path.
 const Marker = "STILE_MASKED_"
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/fault"
@@ -85,7 +86,7 @@ func (d *Desk) revertCommit(ctx context.Context, s *snapshot.Snapshot, base reco
 		return "", err
 	}
 	dropped, err := d.store.OneSided(ctx, sides, merged.Tree)
-	if changed := append(dropped, merged.Conflicts...); err != nil || len(changed) > 0 {
+	if changed := slices.Concat(dropped, merged.Conflicts); err != nil || len(changed) > 0 {
 		return "", cmp.Or(err, fault.Refusedf(`%s has changed the lines of %s in %s since; revert that work first, or resolve it by hand after "git revert -m 1 %.7s"`,
 			base.Name, s.Run.Slug, strings.Join(changed, ", "), arrival.To))
 	}

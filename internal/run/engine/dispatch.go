@@ -177,7 +177,7 @@ func putStored(change *record.Change, s *snapshot.Snapshot, file acceptance.Stor
 // spec describes a dispatched job, on the run as the dispatch left it.
 func (l *loop) spec(ctx context.Context, s *snapshot.Snapshot, run record.Run, st *state.State, la *launch) (job.Spec, error) {
 	spec := l.agentSpec(run, la.entry, la.route, la.brief.Text, run.Path(la.Artifact))
-	la.turn.addTo(&spec)
+	la.addTo(&spec)
 	spec.Named = namedFiles(s.Units[la.Task])
 	// Before G1 nobody has approved the command.
 	if s.Gate(state.G1).Status == snapshot.Approved {

@@ -113,7 +113,8 @@ var revertedCommit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCo
 func (s *Store) eventOf(c git.Commit) (event, error) {
 	e := event{Commit: c, lands: Trailers(c.Body, RunTrailer), reverts: Trailers(c.Body, RevertTrailer)}
 	if rest, ok := strings.CutPrefix(c.Subject, "Merge "+s.Layout.BranchPrefix); ok && strings.Contains(rest, ": ") {
-		e.lands = append(e.lands, rest[:strings.Index(rest, ": ")])
+		slug, _, _ := strings.Cut(rest, ": ")
+		e.lands = append(e.lands, slug)
 	} else if rest, ok := strings.CutPrefix(c.Body, "Squashed from "+s.Layout.BranchPrefix); ok {
 		slug, _, _ := strings.Cut(rest, ".")
 		e.lands = append(e.lands, slug)

@@ -89,7 +89,7 @@ func (s *Standard) Preview(ctx context.Context) (agc.Response, error) {
 	}
 	subject := agc.Subject{Kind: s.Contract.Subject.Kind, Scope: s.Contract.Subject.Scope}
 	subject.Fingerprint, err = fingerprintScope(ctx, s.store.Repo.Dir, subject.Scope)
-	findings := append(moved, proof.Findings(report, m.EvidenceBounds())...)
+	findings := slices.Concat(moved, proof.Findings(report, m.EvidenceBounds()))
 	return agc.NewResponse(agc.Gate{ID: gateID, Version: s.Contract.Fingerprint}, subject, coverage, findings), err
 }
 

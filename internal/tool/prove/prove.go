@@ -61,10 +61,12 @@ func Prove(ctx context.Context, store *record.Store, req Request) (Proof, error)
 // Between is [Prove] for two commits.
 func Between(ctx context.Context, store *record.Store, base, head string, req Request) (p Proof, err error) {
 	p = Proof{Base: base, Head: head}
-	settled, commands := *store, snapshot.Commands{}
-	if settled.Manifest, commands, err = settings(store, base, req); err != nil {
+	chosen, commands, err := settings(store, base, req)
+	if err != nil {
 		return p, err
 	}
+	settled := *store
+	settled.Manifest = chosen
 	recorded, err := recordedReasons(store, base, head)
 	if err != nil {
 		return p, err

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -122,7 +123,7 @@ func (a *app) offerTests(ctx context.Context, draft *setup.Draft) {
 	if len(draft.Toolchains) == 0 {
 		return
 	}
-	if answer, ok := a.askLine("Try the tests now, in a clean workspace? [Y/n]"); ok && strings.HasPrefix("yes", strings.ToLower(answer)) {
+	if answer, ok := a.askLine("Try the tests now, in a clean workspace? [Y/n]"); ok && slices.Contains([]string{"", "y", "yes"}, strings.ToLower(answer)) {
 		a.printDiagnoses(setup.Diagnose(ctx, ".", true))
 	}
 }

@@ -140,7 +140,7 @@ func (p Printer) requests(requests []snapshot.Standing) {
 	p.heading("Requests")
 	var rows [][]cell
 	for _, r := range requests {
-		rows = append(rows, []cell{{r.ID, cyan}, {string(r.Word), wordStyle(r.Word)}, {text: r.By + ": " + r.Comment.String()}})
+		rows = append(rows, []cell{{r.ID, cyan}, {string(r.Word), wordStyle(r.Word)}, {text: r.By + ": " + r.String()}})
 		if r.WithdrawnBy != "" {
 			rows = append(rows, []cell{{}, {}, {"withdrawn by " + r.WithdrawnBy, dim}})
 			continue
