@@ -20,15 +20,17 @@ type Repo struct {
 	CommonDir string // the git directory that all worktrees share
 	Bare      bool
 
+	gitDir                      string // of the worktree in Dir
 	reader                      reader
 	blobs, trees, commits, refs batch
 }
 
 // Open finds the repository that holds dir. The caller must Close it.
 func Open(ctx context.Context, dir string) (*Repo, error) {
-	out, err := Exec(ctx, Cmd{Dir: dir, Args: []string{"rev-parse", "--path-format=absolute", "--git-common-dir", "--show-toplevel"}})
-	// Without a work tree git answers the first question and fails on the second.
-	common, top, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
+	out, err := Exec(ctx, Cmd{Dir: dir, Args: []string{"rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir", "--show-toplevel"}})
+	// Without a work tree git answers all questions but the last.
+	common, rest, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
+	own, top, _ := strings.Cut(rest, "\n")
 	if common == "" {
 		if failed, ok := errors.AsType[*Error](err); ok && strings.Contains(failed.Stderr, "not a git repository") {
 			return nil, fault.Usagef(`%w; start one with "git init", or name one with -C`, ErrNoRepository)
@@ -38,7 +40,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	if !filepath.IsAbs(common) {
 		return nil, fault.Usagef("this git is too old; Stile needs 2.39 or later")
 	}
-	r := &Repo{CommonDir: filepath.Clean(common), Dir: filepath.Clean(top)}
+	r := &Repo{CommonDir: filepath.Clean(common), Dir: filepath.Clean(top), gitDir: filepath.Clean(own)}
 	if top == "" {
 		r.Dir, r.Bare = r.CommonDir, true
 	}

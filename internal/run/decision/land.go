@@ -176,7 +176,7 @@ func (w *draft) landable(ctx context.Context) (base record.Branch, err error) {
 func (d *Desk) startMove(ctx context.Context, base record.Branch) (record.Move, error) {
 	local, err := d.store.Repo.Lookup("refs/heads/" + base.Name)
 	move := record.Move{Branch: base.Name, From: local, To: base.Commit}
-	if err = cmp.Or(err, d.store.RefuseBusy()); err != nil {
+	if err = cmp.Or(err, d.store.RefuseBusy(ctx)); err != nil {
 		return move, err
 	}
 	if local != "" && local != base.Commit {
@@ -210,7 +210,7 @@ func (d *Desk) mayCatchUp(ctx context.Context, move record.Move) error {
 
 // moveBase makes moves of which the first is that of a base.
 func (d *Desk) moveBase(ctx context.Context, moves ...record.Move) error {
-	if err := d.store.RefuseBusy(); err != nil {
+	if err := d.store.RefuseBusy(ctx); err != nil {
 		return err
 	}
 	move, err := d.store.PlanMoves(ctx, moves...)

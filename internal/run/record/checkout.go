@@ -17,43 +17,26 @@ func (s *Store) Checkout(ctx context.Context, branch string) (string, error) {
 }
 
 // checkouts returns every worktree of a branch. With --force git allows several.
+//
+// One that cannot be found is refused: left behind by its branch, it would show
+// the move's revert as staged. Only a run's is taken for deleted, as is usual.
 func (s *Store) checkouts(ctx context.Context, branch string) (dirs []string, err error) {
-	if !s.mayBeCheckedOut(branch) {
-		return nil, nil
-	}
-	out, err := s.Repo.Run(ctx, "worktree", "list", "--porcelain", "-z")
-	if err != nil {
-		return nil, err
-	}
-	dir := ""
-	for field := range strings.SplitSeq(out, "\x00") {
-		if path, ok := strings.CutPrefix(field, "worktree "); ok {
-			dir = path
-		} else if field == "branch "+localRefs+branch {
-			if _, err := os.Stat(dir); err == nil {
-				dirs = append(dirs, dir)
-			}
+	for _, w := range s.Repo.Worktrees() {
+		if on, err := w.Branch(ctx); err != nil {
+			return nil, err
+		} else if on != branch {
+			continue
+		}
+		switch dir, lost, err := w.Dir(ctx); {
+		case err != nil:
+			return nil, err
+		case lost && s.Layout.SlugOf(branch) == "":
+			return nil, fault.Refusedf(`%s is checked out in a worktree that git cannot find (%s); run Stile from there, or "git worktree prune" if it was deleted`, branch, w.GitDir)
+		case dir != "":
+			dirs = append(dirs, dir)
 		}
 	}
 	return dirs, nil
-}
-
-// mayBeCheckedOut spares nearly every write a git process. A reftable
-// repository keeps its HEADs elsewhere and names ".invalid" in the files.
-func (s *Store) mayBeCheckedOut(branch string) bool {
-	dirs := []string{s.Repo.CommonDir}
-	linked, _ := os.ReadDir(filepath.Join(s.Repo.CommonDir, "worktrees"))
-	for _, entry := range linked {
-		dirs = append(dirs, filepath.Join(s.Repo.CommonDir, "worktrees", entry.Name()))
-	}
-	for _, dir := range dirs {
-		head, err := os.ReadFile(filepath.Join(dir, "HEAD"))
-		name := strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: "+localRefs)
-		if err != nil || name == branch || name == ".invalid" {
-			return true
-		}
-	}
-	return false
 }
 
 // AddCheckout returns a worktree of a run's branch, making one if there is none:
@@ -97,11 +80,11 @@ func (s *Store) checkoutPath(ctx context.Context, run Run, dir string) (string, 
 	if dir != "" {
 		return filepath.Abs(dir)
 	}
-	main, gitDir := filepath.Split(s.Repo.CommonDir)
-	if gitDir != ".git" { // a bare repository, a submodule, or a git directory that is kept apart
-		main = strings.TrimSuffix(s.Repo.Dir, ".git")
+	main, _, err := s.Repo.Worktrees()[0].Dir(ctx)
+	if err != nil {
+		return "", err
 	}
-	main = filepath.Clean(main)
+	main = cmp.Or(main, filepath.Clean(strings.TrimSuffix(s.Repo.Dir, ".git")))
 	name := filepath.Base(main) + "-" + run.Slug
 	for {
 		parent, _ := s.Repo.Run(ctx, "-C", main, "rev-parse", "--show-superproject-working-tree") // a bare one has none
@@ -130,11 +113,28 @@ func (s *Store) RemoveCheckout(ctx context.Context, run Run) (dir string, remove
 	if _, unmarked := os.Stat(mark); err != nil || unmarked != nil {
 		return "", false, err
 	}
-	// Git would remove ignored files without a word, and one may be the only copy of its data.
-	own, err := s.Repo.Run(ctx, "-C", dir, "status", "--porcelain", "--ignored", "--untracked-files=normal")
-	if err != nil || own != "" || filepath.Clean(dir) == s.Repo.Dir {
+	if own, err := s.holdsOwnFiles(ctx, dir); err != nil || own || dir == s.Repo.Dir {
 		return dir, false, err
 	}
 	_, kept := s.Repo.Run(ctx, "worktree", "remove", dir)
 	return dir, kept == nil, nil
+}
+
+// holdsOwnFiles reports whether a worktree may have the only copy of something.
+// Git would remove ignored files without a word, and edits that it was told not to look at.
+func (s *Store) holdsOwnFiles(ctx context.Context, dir string) (bool, error) {
+	changed, err := s.Repo.Run(ctx, "-C", dir, "status", "--porcelain", "--ignored", "--untracked-files=normal")
+	if err != nil || changed != "" {
+		return true, err
+	}
+	tracked, err := s.Repo.Run(ctx, "-C", dir, "ls-files", "-v", "-z")
+	for entry := range strings.SplitSeq(tracked, "\x00") {
+		// "H" tags a file that is neither assume-unchanged nor skip-worktree. A sparse checkout lacks its skipped files.
+		if tag, name, ok := strings.Cut(entry, " "); ok && tag != "H" {
+			if _, absent := os.Lstat(filepath.Join(dir, name)); absent == nil {
+				return true, nil
+			}
+		}
+	}
+	return false, err
 }

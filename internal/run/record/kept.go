@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
 )
@@ -22,6 +23,7 @@ const tipsFile = "tips"
 // keptRuns is the record branch, as this clone and the remote have it together.
 type keptRuns struct {
 	local string   // the local branch's tip, or ""
+	alien bool     // the local branch is the user's own, as it has no [tipsFile]
 	heads []string // that and the remote's, each once
 	tips  map[string]string
 }
@@ -34,7 +36,7 @@ func (s *Store) readKept(ctx context.Context) (keptRuns, error) {
 	if err != nil {
 		return keptRuns{}, err
 	}
-	kept := keptRuns{local: found[0].ID, tips: map[string]string{}}
+	kept := keptRuns{local: found[0].ID, alien: found[0].ID != "" && found[1].ID == "", tips: map[string]string{}}
 	for pair := range slices.Chunk(found, 2) {
 		if pair[0].ID == "" || slices.Contains(kept.heads, pair[0].ID) {
 			continue
@@ -66,6 +68,9 @@ func (s *Store) Keep(ctx context.Context, by git.Identity, sign bool, runs ...Ru
 	kept, err := s.readKept(ctx)
 	if err != nil {
 		return Move{}, err
+	}
+	if kept.alien {
+		return Move{}, fault.Refusedf(`the branch %s has no file %q, so it is not Stile's; rename it, as the records go to that name`, RecordBranch, tipsFile)
 	}
 	parents := kept.heads
 	if len(parents) == 2 {

@@ -1,16 +1,16 @@
 package record
 
 import (
+	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/fault"
+	"github.com/stile/stile/internal/host/git"
 )
-
-// operation is a rebase, merge or the like that a worktree is in the middle of.
-type operation struct{ name, gitDir, dir string }
 
 // busyError is an [ErrDirty] with words of its own.
 type busyError struct{ error }
@@ -19,46 +19,43 @@ func (e busyError) Unwrap() []error { return []error{e.error, ErrDirty} }
 
 // RefuseBusy refuses while any worktree is in the middle of an operation of
 // git's. Ending one can set a branch back to where it was at the start.
-func (s *Store) RefuseBusy() error { return s.refuseBusy(func(operation) bool { return true }) }
+func (s *Store) RefuseBusy(ctx context.Context) error {
+	return s.refuseBusy(ctx, func(git.Worktree) bool { return true })
+}
 
-func (s *Store) refuseBusy(matters func(operation) bool) error {
-	marks := []struct{ file, name string }{
-		{"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"rebase-merge", "rebase"}, {"MERGE_HEAD", "merge"},
-		{"REVERT_HEAD", "revert"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"sequencer/todo", "cherry-pick or revert"}, {"BISECT_START", "bisect"},
-	}
-	linked, _ := os.ReadDir(filepath.Join(s.Repo.CommonDir, "worktrees"))
-	places := []operation{{gitDir: s.Repo.CommonDir, dir: strings.TrimSuffix(s.Repo.CommonDir, string(filepath.Separator)+".git")}}
-	for _, entry := range linked {
-		o := operation{gitDir: filepath.Join(s.Repo.CommonDir, "worktrees", entry.Name())}
-		o.dir = filepath.Dir(strings.TrimSpace(o.read("gitdir")))
-		if !filepath.IsAbs(o.dir) {
-			o.dir = filepath.Join(o.gitDir, o.dir)
+func (s *Store) refuseBusy(ctx context.Context, matters func(git.Worktree) bool) error {
+	for _, w := range s.Repo.Worktrees() {
+		name := operationIn(w)
+		if name == "" || !matters(w) {
+			continue
 		}
-		// Nobody can end the operation of a worktree whose folder was deleted.
-		if _, err := os.Stat(o.dir); err == nil {
-			places = append(places, o)
-		}
-	}
-	for _, o := range places {
-		for _, mark := range marks {
-			o.name = mark.name
-			if _, err := os.Stat(filepath.Join(o.gitDir, mark.file)); err == nil && matters(o) {
-				return busyError{fault.Refusedf("a git %s is under way in %s; finish or abort it first", o.name, o.dir)}
-			}
+		// Nobody can end the operation of a linked worktree whose folder was deleted.
+		if dir, _, err := w.Dir(ctx); err != nil {
+			return err
+		} else if dir != "" || w.GitDir == s.Repo.CommonDir {
+			return busyError{fault.Refusedf("a git %s is under way in %s; finish or abort it first", name, cmp.Or(dir, w.GitDir))}
 		}
 	}
 	return nil
 }
 
-func (o operation) read(file string) string {
-	raw, _ := os.ReadFile(filepath.Join(o.gitDir, file))
-	return string(raw)
+// operationIn names the rebase, merge or the like that a worktree is in the middle of, or returns "".
+func operationIn(w git.Worktree) string {
+	for _, mark := range []struct{ file, name string }{
+		{"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"rebase-merge", "rebase"}, {"MERGE_HEAD", "merge"},
+		{"REVERT_HEAD", "revert"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"sequencer/todo", "cherry-pick or revert"}, {"BISECT_START", "bisect"},
+	} {
+		if _, err := os.Stat(filepath.Join(w.GitDir, mark.file)); err == nil {
+			return mark.name
+		}
+	}
+	return ""
 }
 
-// holds reports whether the operation is on a branch, or will move it or return to it.
-func (o operation) holds(branch string) bool {
+// holdsBranch reports whether a worktree's operation is on a branch, or will move it or return to it.
+func holdsBranch(w git.Worktree, branch string) bool {
 	return slices.ContainsFunc([]string{"HEAD", "rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name", "BISECT_START"}, func(file string) bool {
-		names := strings.Fields(o.read(file))
+		names := strings.Fields(w.Read(file))
 		return slices.Contains(names, localRefs+branch) || slices.Contains(names, branch)
 	})
 }

@@ -60,7 +60,7 @@ func (w worktree) inspect(ctx context.Context, repo *git.Repo) error {
 
 // refresh keeps a file that was touched, but not changed, from counting as in the way.
 func (w worktree) refresh(ctx context.Context, repo *git.Repo) error {
-	if _, err := w.git(ctx, repo, "update-index", "-q", "--refresh", "--ignore-submodules"); git.ExitCode(err) != 1 {
+	if _, err := w.git(ctx, repo, "update-index", "--ignore-submodules", "--refresh"); git.ExitCode(err) != 1 {
 		return err
 	}
 	return nil
