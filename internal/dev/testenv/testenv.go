@@ -41,7 +41,7 @@ func Program(tb testing.TB, name string) string {
 	return path
 }
 
-const tools = `git git-upload-pack git-receive-pack go sh bash env cat cp mv rm mkdir rmdir ln ls
+const tools = `git git-lfs git-upload-pack git-receive-pack go sh bash env cat cp mv rm mkdir rmdir ln ls
 chmod touch echo printf test true false sleep kill grep sed awk tr cut sort uniq head tail wc find
 xargs diff cmp basename dirname pwd seq yes tee mktemp dd od date setsid ssh-keygen ssh-agent ssh-add`
 

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/stile/stile/internal/fault"
 )
 
 // Worktree is the main or a linked worktree of a repository.
@@ -54,30 +56,54 @@ func (w Worktree) Branch(ctx context.Context) (_ string, err error) {
 	return "", err
 }
 
-// Dir returns the worktree's folder. That is "" if the repository is bare, and
-// also if the folder is lost: deleted, moved, or not known to its git directory.
+// Dir returns the worktree's folder, or "" if it has none. It is lost if it was
+// deleted or moved, or if its git directory does not say where it is.
 func (w Worktree) Dir(ctx context.Context) (dir string, lost bool, err error) {
 	switch {
 	case w.GitDir == w.repo.gitDir && !w.repo.Bare:
 		return w.repo.Dir, false, nil
 	case w.GitDir != w.repo.CommonDir:
-		dir = filepath.Dir(w.Read("gitdir"))
-	default:
-		if bare, err := w.ask(ctx, "config", "--bool", "core.bare"); err != nil || bare == "true" {
-			return "", false, err
-		}
-		if dir, err = w.ask(ctx, "config", "core.worktree"); err != nil {
-			return "", false, err
-		}
-		if dir == "" && filepath.Base(w.GitDir) == ".git" {
-			dir = ".."
-		}
+		return w.linkedDir()
 	}
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(w.GitDir, dir)
+	if bare, err := w.ask(ctx, "config", "--bool", "core.bare"); err != nil || bare == "true" {
+		return "", false, err
 	}
+	if dir, err = w.ask(ctx, "config", "core.worktree"); err != nil {
+		return "", false, err
+	}
+	if dir == "" && filepath.Base(w.GitDir) == ".git" {
+		dir = ".."
+	}
+	dir = resolve(w.GitDir, dir)
 	if _, absent := os.Stat(filepath.Join(dir, ".git")); absent != nil {
 		return "", true, nil //nolint:nilerr // that is what lost means
 	}
-	return filepath.Clean(dir), false, nil
+	return dir, false, nil
+}
+
+// linkedDir follows the link to the folder, and checks the folder's link back.
+func (w Worktree) linkedDir() (dir string, lost bool, err error) {
+	link := resolve(w.GitDir, w.Read("gitdir"))
+	raw, absent := os.ReadFile(link)
+	if absent != nil {
+		return "", true, nil //nolint:nilerr // that is what lost means
+	}
+	dir = filepath.Dir(link)
+	back, absent := os.Stat(resolve(dir, strings.TrimSpace(strings.TrimPrefix(string(raw), "gitdir:"))))
+	if absent != nil {
+		return "", false, fault.Refusedf(`the worktree %s does not know that the repository has moved; run "git worktree repair"`, dir)
+	}
+	// A copy of a repository still lists the worktrees of the original.
+	if own, err := os.Stat(w.GitDir); err != nil || !os.SameFile(own, back) {
+		return "", false, err
+	}
+	return dir, false, nil
+}
+
+// resolve returns a path in full, if it is relative to a folder.
+func resolve(folder, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(folder, path)
 }

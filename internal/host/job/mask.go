@@ -1,8 +1,13 @@
 package job
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -60,19 +65,9 @@ func (r *Result) maskFiles(ctx context.Context, repo *git.Repo, secrets *secret.
 }
 
 func (r *Result) maskFile(ctx context.Context, repo *git.Repo, secrets *secret.Set, file git.Entry) (_ git.Entry, names []string, err error) {
-	objects, err := repo.Objects([]string{file.ID})
+	text, names, err := maskBlob(ctx, repo, secrets, file.ID)
 	if err != nil {
 		return file, nil, err
-	}
-	was := string(objects[0].Data)
-	text, names := secrets.Find(was)
-	if objects[0].Data == nil {
-		// A file that is too large to hold in memory is replaced as a whole.
-		scanner := &scanner{secrets: secrets}
-		if _, err := repo.Exec(ctx, git.Cmd{Args: []string{"cat-file", "blob", file.ID}, Stdout: scanner}); err != nil {
-			return file, nil, err
-		}
-		names, text = scanner.names, secret.Marker+strings.Join(scanner.names, " "+secret.Marker)
 	}
 	if len(names) > 0 {
 		if file.ID, err = repo.WriteBlob([]byte(text)); err != nil {
@@ -82,6 +77,40 @@ func (r *Result) maskFile(ctx context.Context, repo *git.Repo, secrets *secret.S
 	var inPath []string
 	file.Path, inPath = secrets.Find(file.Path)
 	return file, slices.Concat(names, inPath, r.unmended(repo, file.Path, text)), nil
+}
+
+// maskBlob returns a blob's content, masked, and the names of its secrets. The
+// content of a Git LFS pointer is the file that it points to, which a push sends too.
+func maskBlob(ctx context.Context, repo *git.Repo, secrets *secret.Set, id string) (text string, names []string, err error) {
+	objects, err := repo.Objects([]string{id})
+	if err != nil {
+		return "", nil, err
+	}
+	scanner := &scanner{secrets: secrets}
+	if large, openErr := openLFS(ctx, repo, objects[0].Data); openErr == nil {
+		defer large.Close()
+		_, err = io.Copy(scanner, large)
+	} else if objects[0].Data == nil {
+		_, err = repo.Exec(ctx, git.Cmd{Args: []string{"cat-file", "blob", id}, Stdout: scanner})
+	} else {
+		_, _ = scanner.Write(objects[0].Data)
+	}
+	text, names = scanner.masked()
+	return text, names, err
+}
+
+// openLFS opens the file that a Git LFS pointer names, if this repository has it.
+func openLFS(ctx context.Context, repo *git.Repo, pointer []byte) (*os.File, error) {
+	rest, ok := bytes.CutPrefix(pointer, []byte("version https://git-lfs.github.com/spec/v1\noid sha256:"))
+	oid, _, _ := strings.Cut(string(rest[:min(len(rest), 65)]), "\n")
+	if !ok || len(oid) != 64 {
+		return nil, fs.ErrNotExist
+	}
+	storage, _ := repo.Config(ctx, "lfs.storage")
+	if !filepath.IsAbs(storage) {
+		storage = filepath.Join(repo.CommonDir, cmp.Or(storage, "lfs"))
+	}
+	return os.OpenInRoot(storage, filepath.Join("objects", oid[:2], oid[2:4], oid))
 }
 
 // unmended returns the secrets that were masked in the work which the job
@@ -99,18 +128,38 @@ func (r *Result) unmended(repo *git.Repo, path, text string) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(known, name) })
 }
 
-// scanner finds the secrets in a stream of any length.
+// scanner masks a stream of any length.
 type scanner struct {
 	secrets *secret.Set
-	tail    string // of the last write, as a secret may span two
-	names   []string
+	text    []byte   // all of the stream, until it has outgrown maxScanned
+	names   []string // of the secrets in what has been let go
+	partial bool
 }
 
+// maxScanned is how much of a file is held in memory.
+const maxScanned = 64 << 20
+
 func (s *scanner) Write(p []byte) (int, error) {
-	const overlap = 4 << 10
-	text := s.tail + string(p)
-	_, names := s.secrets.Find(text)
-	s.names = slices.Compact(slices.Sorted(slices.Values(append(s.names, names...))))
-	s.tail = text[max(len(text)-overlap, 0):]
+	const overlap = 4 << 10 // as a secret may span two parts
+	if len(s.text) > maxScanned {
+		_, names := s.secrets.Find(string(s.text))
+		s.names, s.partial = append(s.names, names...), true
+		s.text = append(s.text[:0], s.text[len(s.text)-overlap:]...)
+	}
+	s.text = append(s.text, p...)
 	return len(p), nil
+}
+
+// masked returns the stream with its secrets masked, and their names. A stream
+// that was too long to hold is replaced as a whole.
+func (s *scanner) masked() (text string, names []string) {
+	text, names = s.secrets.Find(string(s.text))
+	if !s.partial {
+		return text, names
+	}
+	names = slices.Compact(slices.Sorted(slices.Values(append(names, s.names...))))
+	if len(names) == 0 {
+		return "", nil
+	}
+	return secret.Marker + strings.Join(names, " "+secret.Marker), names
 }

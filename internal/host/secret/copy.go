@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/stile/stile/internal/text/textfile"
 )
@@ -41,8 +42,18 @@ func holdsSettings(name string) bool {
 	case "", name, ".env", ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".tfvars", ".xml", ".txt", ".pem", ".key":
 		return true
 	}
-	return strings.HasPrefix(name, ".env") || secretName(strings.TrimSuffix(name, filepath.Ext(name)))
+	stem := strings.TrimSuffix(name, filepath.Ext(name))
+	return strings.HasPrefix(name, ".env") || secretName(stem) ||
+		slices.ContainsFunc(nameWords(stem), func(word string) bool { return word == "SETTINGS" || word == "CONFIG" })
 }
+
+// isCode reports whether a file is a program, such as local_settings.py. What that assigns without quotes is an expression.
+func isCode(name string) bool {
+	return slices.Contains([]string{".py", ".rb", ".php", ".js", ".mjs", ".cjs", ".ts", ".exs"}, filepath.Ext(name))
+}
+
+// looseWord matches what could be a key wherever it stands: in a list, on a line of its own, or between the colons of .pgpass.
+var looseWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w+/-]{12,}=*`) })
 
 // assignment matches a name and its value in dotenv, shell, INI, YAML, TOML, JSON, XML, netrc and most source code.
 var assignment = sync.OnceValue(func() *regexp.Regexp {
@@ -70,10 +81,15 @@ func (s *Set) readFile(file string) {
 	if words := strings.Fields(text); len(words) == 1 && !strings.ContainsAny(strings.TrimRight(words[0], "="), "=:") {
 		s.consider(filepath.Base(file), words[0], true)
 	}
-	s.readAssignments(text)
+	s.readAssignments(text, isCode(file))
+	for _, word := range looseWord().FindAllString(text, -1) {
+		if strings.ContainsFunc(word, unicode.IsDigit) && !ordinary(word) && !isPath(word) {
+			s.Add(filepath.Base(file), word)
+		}
+	}
 }
 
-func (s *Set) readAssignments(text string) {
+func (s *Set) readAssignments(text string, quotedOnly bool) {
 	for _, match := range assignment().FindAllStringSubmatch(text, -1) {
 		name, quoted, bare := cmp.Or(match[1], match[2]), cmp.Or(match[3], match[4]), match[5]
 		if unquoted, err := strconv.Unquote(`"` + match[3] + `"`); err == nil {
@@ -82,12 +98,14 @@ func (s *Set) readAssignments(text string) {
 		// Where an unquoted value ends depends on the format, so each reading counts.
 		uncommented, _, _ := strings.Cut(bare, " #")
 		inElement, _, _ := strings.Cut(uncommented, "</")
-		for _, reading := range []string{quoted, strings.TrimRight(inElement, ",; "), uncommented} {
-			s.consider(name, reading, true)
+		s.consider(name, quoted, true)
+		if !quotedOnly {
+			s.consider(name, strings.Trim(inElement, ",; `"), true)
+			s.consider(name, uncommented, true)
 		}
 		// A connection string, or several assignments on one line.
 		if rest := quoted + bare; !strings.HasPrefix(rest, "//") && strings.ContainsAny(rest, "; &") {
-			s.readAssignments(strings.NewReplacer(";", "\n", " ", "\n", "&", "\n").Replace(rest))
+			s.readAssignments(strings.NewReplacer(";", "\n", " ", "\n", "&", "\n").Replace(rest), quotedOnly && quoted == "")
 		}
 	}
 }

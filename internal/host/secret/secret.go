@@ -6,6 +6,7 @@
 package secret
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -32,7 +33,7 @@ type Set struct {
 }
 
 // Gather collects the secrets of the environment and of the copy paths in the
-// repository's checkout. Variables names more secrets than those that look like one.
+// repository's checkout and main worktree. Variables names more secrets than those that look like one.
 // Base is the commit whose text is public, or "".
 func Gather(repo *git.Repo, base string, copyPaths []string, variables ...string) *Set {
 	s := &Set{repo: repo, base: base, inBase: map[string]bool{}}
@@ -43,8 +44,15 @@ func Gather(repo *git.Repo, base string, copyPaths []string, variables ...string
 		}
 		s.consider(name, text, false)
 	}
-	for _, path := range copyPaths {
-		s.readCopy(repo.Dir, path)
+	if len(copyPaths) == 0 {
+		return s
+	}
+	// A linked worktree often lacks the ignored files of the main one, whose secrets are secrets all the same.
+	main, _, _ := repo.Worktrees()[0].Dir(context.Background())
+	for _, checkout := range slices.Compact([]string{repo.Dir, cmp.Or(main, repo.Dir)}) {
+		for _, path := range copyPaths {
+			s.readCopy(checkout, path)
+		}
 	}
 	return s
 }
@@ -78,7 +86,9 @@ func (s *Set) lookUp(texts []string) {
 	for _, line := range lines(strings.Join(texts, "\n")) {
 		if _, known := s.inBase[line]; !known {
 			s.inBase[line] = false
-			wanted = append(wanted, line)
+			if !strings.Contains(line, "\x00") { // git refuses the whole search for one such pattern
+				wanted = append(wanted, line)
+			}
 		}
 	}
 	if len(wanted) == 0 {

@@ -37,6 +37,9 @@ func gather(t *testing.T) *secret.Set {
 		"config/deploy.pem":              strings.ReplaceAll(key, "MadeUp", "OnDisk"),
 		"config/settings.xml":            "<server><password>xml-pw-31337x</password></server>",
 		"config/.netrc":                  "machine example.test login me password netrc-pw-8a8b\n",
+		"config/lists.yaml":              "keys:\n  - listed7Kq2Zp9x\ntoken: >\n  folded7Kq2Zp9x\nimage: postgres-alpine16\n",
+		"config/.pgpass":                 "localhost:5432:shop:me:pgpass7Kq2Zp9x\n",
+		"config/local_settings.py":       "SECRET_KEY = 'django!pw'\nROOT = os.path.dirname(__file__)\n",
 		"config/node_modules/x/pkg.json": `{"integrity": "sha1-4f2a9c1e55d0"}`,
 	})
 	t.Setenv("SERVICE_TOKEN", variable)
@@ -61,7 +64,9 @@ func TestMask(t *testing.T) {
 		"s3cr@tpw": "DATABASE_URL", "https://chat.example.test/T01/a8Bq77zz": "HOOK", "n3tPassw0rd": "PASSWORD",
 		`json"k3y-value`: "API_KEY", `json\"k3y-value`: "API_KEY", "0f1e2d3c4b5a69788796a5b4c3d2e1f0": "MASTER_KEY", "xml-pw-31337x": "PASSWORD",
 		"netrc-pw-8a8b": "PASSWORD", strings.ReplaceAll(keyBody, "MadeUp", "OnDisk"): "DEPLOY_PEM", "pr0xy-pass": "HTTPS_PROXY",
-		"named-by-the-manifest": "NAMED", token: "GITHUB_TOKEN", key: "PRIVATE_KEY", strings.ReplaceAll(key, "\n", `\n`): "PRIVATE_KEY",
+		"listed7Kq2Zp9x": "LISTS_YAML", "folded7Kq2Zp9x": "LISTS_YAML", "pgpass7Kq2Zp9x": "PGPASS", "django!pw": "SECRET_KEY",
+		"s\x00w\x00o\x00r\x00d\x00f\x00i\x00s\x00h": "SHORT_PASS",
+		"named-by-the-manifest":                     "NAMED", token: "GITHUB_TOKEN", key: "PRIVATE_KEY", strings.ReplaceAll(key, "\n", `\n`): "PRIVATE_KEY",
 	} {
 		if got, want := set.Mask("a "+text+", b"), "a "+secret.Marker+name+", b"; got != want {
 			t.Errorf("%q became %q, want %q", text, got, want)
@@ -74,6 +79,7 @@ func TestOrdinaryTextStays(t *testing.T) {
 	for _, text := range []string{
 		"local-only-4711", oldToken, // the base has them
 		"development", "3000", "eu-west-1", "http://localhost:3000/api/v1", "password", "swordfishes", "sha1-4f2a9c1e55d0",
+		"postgres-alpine16", "os.path.dirname(__file__)",
 		"not-a-secret-1a2b3c", "build-1a2b3c4d", "AKIAIOSFODNN7" + "EXAMPLE", "task-0123456789abcdef0123456789abcdef", "see https://...", os.Getenv("HOME"),
 	} {
 		if got := set.Mask(text); got != text {

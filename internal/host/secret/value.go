@@ -44,7 +44,8 @@ func (s *Set) Add(name, text string) {
 
 func forms(text string) []string {
 	quoted := strconv.Quote(text)
-	list := []string{text, quoted[1 : len(quoted)-1], url.QueryEscape(text), url.PathEscape(text), html.EscapeString(text)}
+	utf16 := strings.Join(strings.Split(text, ""), "\x00") // of ASCII, in either byte order
+	list := []string{text, quoted[1 : len(quoted)-1], utf16, url.QueryEscape(text), url.PathEscape(text), html.EscapeString(text)}
 	// Inside longer base64, as in a Basic header, a text starts at one of three
 	// offsets, and shares the characters at its ends with its neighbours.
 	for offset := range 3 {

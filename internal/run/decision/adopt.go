@@ -12,7 +12,6 @@ import (
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
-	"github.com/stile/stile/internal/host/secret"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/text/words"
 )
@@ -112,7 +111,6 @@ func (d *Desk) adopt(ctx context.Context, branch string, base state.Base) (a ado
 		messages = append(messages, strings.TrimSpace(fmt.Sprintf("%s wrote:\n%s\n\n%s", c.Author.Name, c.Subject, c.Body)))
 	}
 	a.quote.Text = strings.Join(messages, "\n\n")
-	secret.ForProject(repo, base.Commit, d.store.Manifest).MaskFields(&a.quote)
 	return a, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/report"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
@@ -37,12 +38,28 @@ func (w *draft) landingCommit(ctx context.Context, l Landing, run record.Run, ba
 	if l.Record == manifest.RecordOnBase {
 		request.Tree, err = w.store.Graft(merged, run.Dir, run.Commit)
 	} else {
-		request.Tree, err = w.store.Graft(merged, w.store.Layout.RunsDir, base.Commit)
+		request.Tree, err = w.withoutRecord(merged, base)
 	}
 	if err != nil {
 		return "", err
 	}
 	return w.store.Repo.Commit(ctx, request)
+}
+
+// withoutRecord returns a merged tree with the runs folder as the base has it. It
+// refuses to drop with the record what a person has committed next to it.
+func (w *draft) withoutRecord(merged string, base record.Branch) (string, error) {
+	run, layout := w.s.Run, w.store.Layout
+	changes, err := w.store.Repo.Diff(base.Commit, merged)
+	if err != nil {
+		return "", err
+	}
+	for _, e := range changes {
+		if layout.InRuns(e.Path) && !strings.HasPrefix(e.Path, run.Dir+"/") && e.Path != layout.FoldingFile() {
+			return "", fault.Refusedf(`%s changes %s, and a landing without the record leaves out all of %s/; undo that change, or land with "--record base"`, run.Slug, e.Path, layout.RunsDir)
+		}
+	}
+	return w.store.Graft(merged, layout.RunsDir, base.Commit)
 }
 
 // codeCommit describes the commit of a run's code alone, but for its tree. The

@@ -1,6 +1,7 @@
 package decision
 
 import (
+	"context"
 	"path"
 	"strings"
 
@@ -8,22 +9,50 @@ import (
 	"github.com/stile/stile/internal/host/secret"
 )
 
-// maskDraft masks the secrets in what a person asks of a new run.
-func (d *Desk) maskDraft(in *Draft, base string) error {
-	secrets := secret.ForProject(d.store.Repo, base, d.store.Manifest)
-	in.Intent, in.Ref = secrets.Mask(in.Intent), secrets.Mask(in.Ref)
+// secrets returns the secrets that a commit does not hold already.
+func (d *Desk) secrets(commit string) *secret.Set {
+	return secret.ForProject(d.store.Repo, commit, d.store.Manifest)
+}
+
+// maskDraft masks the secrets in the prose of a new run. One in a name, a path,
+// a command or adopted work is refused, as masking would break those.
+func (d *Desk) maskDraft(ctx context.Context, in *Draft, base string) error {
+	secrets := d.secrets(base)
+	in.Intent, in.Ref, in.quotedTitle = secrets.Mask(in.Intent), secrets.Mask(in.Ref), secrets.Mask(in.quotedTitle)
+	secrets.MaskFields(in.Quote)
 	if in.Brief != nil {
 		in.Brief = []byte(secrets.Mask(string(plainText(in.Brief))))
 	}
-	if _, names := secrets.Find(strings.Join(in.Checks, "\n")); len(names) > 0 {
-		return secretIn("--check", names[0])
+	for _, given := range []struct {
+		flag   string
+		values []string
+	}{{"--check", in.Checks}, {"--surface", in.Surface}, {"--pin", in.Pins}, {"--slug", []string{in.Slug}}, {"--key", []string{in.Key}}} {
+		if _, names := secrets.Find(strings.Join(given.values, "\n")); len(names) > 0 {
+			return secretIn(given.flag, names[0])
+		}
+	}
+	if in.From != "" {
+		if err := d.refuseAdoptedSecret(ctx, secrets, in, base); err != nil {
+			return err
+		}
 	}
 	return maskFiles(secrets, in.Files)
 }
 
+// refuseAdoptedSecret searches each commit of an adopted branch. They all stay
+// in the run's history, so no builder could take a secret out again.
+func (d *Desk) refuseAdoptedSecret(ctx context.Context, secrets *secret.Set, in *Draft, base string) error {
+	log, err := d.store.Repo.Run(ctx, "log", "--format=%B", "--patch", "--cc", "--unified=0", "--output-indicator-new= ",
+		"--no-color", "--no-ext-diff", "--no-textconv", in.adopted.commit, "^"+base, "--")
+	if _, names := secrets.Find(log); len(names) > 0 {
+		return fault.Refusedf("a commit of %s holds a secret (%s), which would stay in the run's history; take it out of the branch's commits, or commit it on the base if it is no secret", in.From, names[0])
+	}
+	return err
+}
+
 // mask masks the secrets in a decision's notes and files.
 func (w *draft) mask() error {
-	secrets := secret.ForProject(w.store.Repo, w.s.Run.Commit, w.store.Manifest)
+	secrets := w.secrets(w.s.Run.Commit)
 	secrets.MaskFields(&w.line)
 	secrets.MaskFields(&w.subject)
 	secrets.MaskFields(w.st)
@@ -46,5 +75,5 @@ func maskFiles(secrets *secret.Set, files map[string][]byte) error {
 }
 
 func secretIn(where, name string) error {
-	return fault.Refusedf("%s holds a secret (%s), and would be committed; name a variable in its place, in single quotes so that your shell leaves it", where, name)
+	return fault.Refusedf("%s holds a secret (%s), and would be committed; leave it out. A command can name the variable, in single quotes so that your shell leaves it", where, name)
 }

@@ -96,7 +96,7 @@ func (d *Desk) revertCommit(ctx context.Context, s *snapshot.Snapshot, base reco
 	return d.store.Repo.Commit(ctx, git.CommitRequest{
 		Tree: merged.Tree, Parents: []string{base.Commit}, Author: d.Person, Sign: d.signCommits,
 		Message: fmt.Sprintf("Revert \"%s\"\n\n%s\n\n%s %s.\n\n%s: %s",
-			report.Line(s.Title()), report.Safe(reason), record.RevertWords, arrival.To, record.RevertTrailer, s.Run.Slug),
+			report.Line(s.Title()), report.Safe(d.secrets(base.Commit).Mask(reason)), record.RevertWords, arrival.To, record.RevertTrailer, s.Run.Slug),
 	})
 }
 

@@ -74,7 +74,7 @@ func (d *Desk) Stage(ctx context.Context, in Draft) (Staged, error) {
 	if err != nil {
 		return Staged{}, err
 	}
-	if err := d.maskDraft(&in, base.Commit); err != nil {
+	if err := d.maskDraft(ctx, &in, base.Commit); err != nil {
 		return Staged{}, err
 	}
 	files, err := d.compose(ctx, &in, base)
@@ -214,10 +214,7 @@ func (d *Desk) existing(ctx context.Context, in Draft, files map[string][]byte) 
 
 func (d *Desk) create(ctx context.Context, in Draft, base state.Base, files map[string][]byte) (record.Run, error) {
 	run, m := d.store.At(in.Slug, base.Commit), d.store.Manifest
-	if id, err := d.store.Repo.Lookup(base.Commit + ":" + run.Dir); err != nil || id != "" {
-		return run, cmp.Or(err, fault.Refusedf("the slug %s is taken: %s has the folder %s; choose another with --slug", in.Slug, base.Ref, run.Dir))
-	}
-	if err := CheckBranch(ctx, d.store, in.Slug); err != nil {
+	if err := cmp.Or(d.checkFolder(run, base), CheckBranch(ctx, d.store, in.Slug)); err != nil {
 		return run, err
 	}
 	st := state.State{

@@ -118,13 +118,16 @@ const foldingRules = `# Forges fold the files of a run that Stile writes for its
 */jobs/** linguist-generated gitlab-generated
 `
 
+// FoldingFile is the one file that Stile writes in the runs folder outside any run's.
+func (l Layout) FoldingFile() string { return l.RunsDir + "/.gitattributes" }
+
 // folding returns the file of [foldingRules], for a finished run in a tree that
 // has none. Any earlier, new attributes would cost workspaces a whole checkout.
 func (s *Store) folding(tree string, st *state.State) ([]git.Entry, error) {
 	if st.Phase != state.PhaseDone {
 		return nil, nil
 	}
-	path := s.Layout.RunsDir + "/.gitattributes"
+	path := s.Layout.FoldingFile()
 	if id, err := s.Repo.Lookup(tree + ":" + path); err != nil || id != "" {
 		return nil, err
 	}
