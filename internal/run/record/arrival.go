@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
 )
 
@@ -110,15 +111,22 @@ func Trailers(message, key string) (values []string) {
 
 var revertedCommit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^` + RevertWords + ` ([0-9a-f]{7,64})\b`) })
 
-func (s *Store) eventOf(c git.Commit) (event, error) {
-	e := event{Commit: c, lands: Trailers(c.Body, RunTrailer), reverts: Trailers(c.Body, RevertTrailer)}
+// landedBy returns the slugs of the runs that a commit's message says it lands.
+func (s *Store) landedBy(c git.Commit) []string {
+	slugs := Trailers(c.Body, RunTrailer)
 	if rest, ok := strings.CutPrefix(c.Subject, "Merge "+s.Layout.BranchPrefix); ok && strings.Contains(rest, ": ") {
 		slug, _, _ := strings.Cut(rest, ": ")
-		e.lands = append(e.lands, slug)
-	} else if rest, ok := strings.CutPrefix(c.Body, "Squashed from "+s.Layout.BranchPrefix); ok {
-		slug, _, _ := strings.Cut(rest, ".")
-		e.lands = append(e.lands, slug)
+		return append(slugs, slug)
 	}
+	if rest, ok := strings.CutPrefix(c.Body, "Squashed from "+s.Layout.BranchPrefix); ok {
+		slug, _, _ := strings.Cut(rest, ".")
+		return append(slugs, slug)
+	}
+	return slugs
+}
+
+func (s *Store) eventOf(c git.Commit) (event, error) {
+	e := event{Commit: c, lands: s.landedBy(c), reverts: Trailers(c.Body, RevertTrailer)}
 	if !strings.Contains(c.Body, RevertWords) {
 		return e, nil
 	}
@@ -216,6 +224,30 @@ func (s *Store) arrivalByRecord(ctx context.Context, run Run, revert, tip string
 		}
 	}
 	return Arrival{}, err
+}
+
+// TakenOff reports whether a run that has no [Arrival] on its base was landed
+// there in this clone, and the base then reset. Without that sign in the reflog,
+// the landing may be another clone's that has yet to be pushed or pulled.
+func (s *Store) TakenOff(ctx context.Context, run Run, base state.Base) (bool, error) {
+	branch, err := s.BaseBranch(ctx, base)
+	if err != nil || branch.Commit == "" {
+		return false, err
+	}
+	found, err := s.Repo.Stat([]string{localRefs + branch.Name, branch.Commit + ":" + run.Dir})
+	if err != nil || found[0].ID == "" || found[1].ID != "" {
+		return false, err
+	}
+	former, err := s.Repo.Log(ctx, "--walk-reflogs", "--fixed-strings", "--grep="+run.Slug, localRefs+branch.Name, "--")
+	latest := slices.IndexFunc(former, func(c git.Commit) bool { return slices.Contains(s.landedBy(c), run.Slug) })
+	if err != nil || latest < 0 {
+		return false, err
+	}
+	if held, err := s.Repo.IsAncestor(ctx, former[latest].ID, branch.Commit); err != nil || held {
+		return false, err
+	}
+	reworded, err := s.arrivalByContent(ctx, run, branch.Commit)
+	return reworded.To == "" && err == nil, err
 }
 
 // arrivalByContent finds the newest commit that adds and removes the very lines

@@ -41,7 +41,10 @@ func (l *Loader) loadArrival(ctx context.Context, s *Snapshot) error {
 	s.Revert = arrival.Revert
 	if s.Revert == nil {
 		s.Run.Landed = s.Run.Landed || s.Run.Kept != "" && arrival.To != ""
-		return nil
+		if s.Landed() && !s.Run.Landed && arrival.To == "" {
+			s.TakenOff, err = l.Store.TakenOff(ctx, s.Run, s.State.Base)
+		}
+		return err
 	}
 	// Work goes on from the run's own code, which the default branch has lost.
 	if s.Run.Commit == l.Store.Default.Commit {

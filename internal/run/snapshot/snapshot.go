@@ -59,6 +59,8 @@ type Snapshot struct {
 	// Revert is the commit that took the run's code out of its base again, or nil.
 	// It stays set until the run lands anew.
 	Revert *git.Commit
+	// TakenOff is set if the run landed, and its base was then reset to before that.
+	TakenOff bool
 
 	// The rest is set by [Loader.Load], and by [Loader.Skim] only for a run in motion.
 
@@ -151,7 +153,7 @@ func (s *Snapshot) Native() bool {
 // write that it was, so that word counts only while every gate holds.
 func (s *Snapshot) Landed() bool {
 	last := s.Last(func(Decision) bool { return true })
-	return s.Run.Landed || s.Revert == nil && last != nil && last.Action == trust.Land && s.State.Phase == state.PhaseDone && s.Frontier() == nil
+	return s.Run.Landed || s.Revert == nil && !s.TakenOff && last != nil && last.Action == trust.Land && s.State.Phase == state.PhaseDone && s.Frontier() == nil
 }
 
 // Terminal reports whether only a person can move the run again.
