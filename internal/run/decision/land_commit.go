@@ -125,6 +125,17 @@ func (d *Desk) rebuild(ctx context.Context, s *snapshot.Snapshot, run record.Run
 // based on, and that none of the given commits reaches. Such a commit may have
 // been removed for good reason, as one with a password is.
 func (d *Desk) holdsLost(ctx context.Context, s *snapshot.Snapshot, homes []string) (bool, error) {
+	only, err := d.store.Repo.Log(ctx, slices.Concat([]string{s.Run.Commit, "--not"}, homes, []string{"--"})...)
+	if err != nil {
+		return false, err
+	}
+	bases, err := d.joinedBases(s.Run, only)
+	bases = append(bases, d.recordedBases(s)...)
+	return slices.ContainsFunc(only, func(c git.Commit) bool { return slices.Contains(bases, c.ID) }), err
+}
+
+// recordedBases returns the commits that the record says a run was based on.
+func (d *Desk) recordedBases(s *snapshot.Snapshot) []string {
 	bases := []string{s.State.Base.Commit}
 	for _, line := range s.Decisions {
 		if line.Action == trust.Stage {
@@ -136,23 +147,27 @@ func (d *Desk) holdsLost(ctx context.Context, s *snapshot.Snapshot, homes []stri
 			}
 		}
 	}
-	slices.Sort(bases)
-	for _, base := range slices.Compact(bases) {
-		if known, _ := d.store.Repo.Lookup(base); known == "" || !record.IsObjectID(base) {
-			continue
+	return bases
+}
+
+// joinedBases returns the parents through which other history joins a run's
+// commits, as after a merge or a rebase by hand: those without the run's folder.
+func (d *Desk) joinedBases(run record.Run, commits []git.Commit) (bases []string, err error) {
+	for _, c := range commits {
+		var folders []string
+		for _, id := range append([]string{c.ID}, c.Parents...) {
+			folders = append(folders, id+":"+run.Dir)
 		}
-		stray, err := d.store.Repo.Run(ctx, append([]string{"rev-list", "--max-count=1", base, "--not"}, homes...)...)
+		found, err := d.store.Repo.Stat(folders)
 		if err != nil {
-			return false, err
+			return nil, err
 		}
-		if stray == "" {
-			continue
-		}
-		if held, err := d.store.Repo.IsAncestor(ctx, base, s.Run.Commit); err != nil || held {
-			return held, err
+		// The first such parent is enough, and a run's first commit has an adopted branch as its second.
+		if i := slices.IndexFunc(found, func(o git.Object) bool { return o.ID == "" }); i > 0 {
+			bases = append(bases, c.Parents[i-1])
 		}
 	}
-	return false, nil
+	return bases, nil
 }
 
 // coAuthors returns trailers, each after a newline, for the authors of adopted

@@ -3,6 +3,7 @@ package decision
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/stile/stile/internal/run/record"
@@ -117,6 +118,11 @@ func (d *Desk) inUse(ctx context.Context, s *snapshot.Snapshot, base record.Bran
 	repo, run := d.store.Repo, s.Run
 	if dir, err := d.store.Checkout(ctx, run.Branch); err != nil || dir != "" {
 		return "it is checked out in " + dir, err
+	}
+	if err := d.store.RefuseHeld(ctx, run.Branch); errors.Is(err, record.ErrDirty) {
+		return "it is being rebased or bisected", nil
+	} else if err != nil {
+		return "", err
 	}
 	if d.undone(ctx, s) {
 		if folder, err := repo.Lookup(base.Commit + ":" + run.Dir); err != nil || folder == "" {

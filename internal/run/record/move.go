@@ -45,7 +45,7 @@ func (s *Store) PlanMove(ctx context.Context, branch, from, to string) (func(con
 func (s *Store) PlanMoves(ctx context.Context, moves ...Move) (func(context.Context) error, error) {
 	j := journal{Moves: moves}
 	for _, move := range moves {
-		if err := s.refuseBusy(ctx, func(w git.Worktree) bool { return holdsBranch(w, move.Branch) }); err != nil {
+		if err := s.RefuseHeld(ctx, move.Branch); err != nil {
 			return nil, err
 		}
 		if move.From == "" {

@@ -23,6 +23,11 @@ func (s *Store) RefuseBusy(ctx context.Context) error {
 	return s.refuseBusy(ctx, func(git.Worktree) bool { return true })
 }
 
+// RefuseHeld is [Store.RefuseBusy] for the operations that involve one branch.
+func (s *Store) RefuseHeld(ctx context.Context, branch string) error {
+	return s.refuseBusy(ctx, func(w git.Worktree) bool { return holdsBranch(w, branch) })
+}
+
 func (s *Store) refuseBusy(ctx context.Context, matters func(git.Worktree) bool) error {
 	for _, w := range s.Repo.Worktrees() {
 		name := operationIn(w)
