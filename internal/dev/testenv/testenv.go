@@ -43,7 +43,7 @@ func Program(tb testing.TB, name string) string {
 
 const tools = `git git-lfs git-upload-pack git-receive-pack go sh bash env cat cp mv rm mkdir rmdir ln ls
 chmod touch echo printf test true false sleep kill grep sed awk tr cut sort uniq head tail wc find
-xargs diff cmp basename dirname pwd seq yes tee mktemp dd od date setsid ssh-keygen ssh-agent ssh-add`
+xargs make diff cmp basename dirname pwd seq yes tee mktemp dd od date setsid ssh-keygen ssh-agent ssh-add`
 
 // Tools returns a folder, fit to be the whole PATH, that links to git, go and
 // the usual shell tools and to nothing else.

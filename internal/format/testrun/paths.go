@@ -27,21 +27,23 @@ var conventions = []struct {
 	kind           Kind
 	names, folders string
 }{
-	{Snapshot, "*.snap *.golden *.ambr *.snapshot *.approved.*", "__snapshots__"},
-	{Fixture, "", "testdata test-data test_data fixtures __fixtures__ __mocks__"},
+	{Snapshot, "*.snap *.golden *.ambr *.snapshot *.approved.* *.expected", "__snapshots__ golden goldens"},
+	{Fixture, "", "testdata test-data test_data testcases test?cases test?fixtures fixtures __fixtures__ __mocks__"},
 	{Config, `go.mod go.work
-		conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml tox.ini setup.cfg noxfile.py sitecustomize.py
+		conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml tox.ini setup.cfg noxfile.py sitecustomize.py usercustomize.py pytest.py unittest.py
 		package.json .npmrc jest.config.* jest.setup.* setupTests.* vitest.config.* vitest.workspace.* vitest.setup.* vite.config.* .mocharc.* node.config.json
 		Cargo.toml nextest.toml
 		pom.xml build.gradle* settings.gradle* junit-platform.properties
 		*.csproj Directory.Build.props *.runsettings .rspec .rspec-local spec_helper.rb phpunit.xml phpunit.xml.dist
-		Makefile makefile GNUmakefile *.mk justfile Justfile Taskfile.y*ml Rakefile`, ".cargo"},
-	{TestFile, "test.* tests.py tests.rs test_* test-* *[._]test.* *-test.* *[._]spec.* *_tests.* *Test.* *Tests.* *TestCase.* Test[A-Z]* *.phpt *.bats",
-		"test tests __tests__ spec e2e *.tests"},
+		Makefile makefile GNUmakefile *.mk justfile Justfile Taskfile.y*ml Rakefile`, ".cargo .mvn .bin"},
+	{TestFile, `test.* test*.py tests.rs test_* test-* test[uU]til* test[hH]elp* *[._]test.* *-test.* *[._]spec.* *_tests.*
+		*Test.* *Tests.* *TestCase.* Test[A-Z]* *.phpt *.bats *.t *.cy.* *.feature`,
+		`test tests __tests__ spec e2e *[._]tests *-tests unittests
+		testutil* test?util* testhelp* test?help* testsupport test?support testlib`},
 }
 
 // KindOf says what a repository path is, by the conventions of common languages.
-// Rust also keeps tests inside files that are [Code].
+// A file that is [Code] may hold tests too: see [WithTestsOf].
 func KindOf(file string) Kind {
 	dir, name := path.Split(file)
 	folders := strings.Split(strings.ToLower(dir), "/")

@@ -151,10 +151,10 @@ func TestKindOf(t *testing.T) {
 	t.Parallel()
 	for want, files := range map[testrun.Kind]string{
 		testrun.Code:     "a.go src/latest.js contest.py testing/fake.go Protest.java src/lib.rs docs/testing.md",
-		testrun.TestFile: "a_test.go a.test.ts a.spec.js test_a.py test.js tests/a.rs test/helper.js src/ATest.java App.Tests/A.cs a_spec.rb",
+		testrun.TestFile: "a_test.go a.test.ts a.spec.js test_a.py test.js tests/a.rs test/helper.js src/ATest.java App.Tests/A.cs a_spec.rb testcalc.py internal/testutil/eq.go src/test-utils/render.tsx t/a.t",
 		testrun.Fixture:  "x/testdata/a.txt testdata/go.mod tests/fixtures/a.json src/__mocks__/fs.js",
 		testrun.Snapshot: "__snapshots__/a.test.js.snap testdata/a.golden",
-		testrun.Config:   "package.json tests/conftest.py jest.config.ts .mocharc.yml Cargo.toml .cargo/config.toml Makefile sub/go.mod",
+		testrun.Config:   "package.json tests/conftest.py jest.config.ts .mocharc.yml Cargo.toml .cargo/config.toml Makefile sub/go.mod unittest.py node_modules/.bin/mocha",
 	} {
 		for file := range strings.FieldsSeq(files) {
 			if got := testrun.KindOf(file); got != want {
@@ -166,16 +166,27 @@ func TestKindOf(t *testing.T) {
 
 func TestWithTestsOf(t *testing.T) {
 	t.Parallel()
-	const (
-		oldTests = "#[cfg(test)]\nuse std::{fmt, io};\n#[cfg(test)]\nmod tests {\n    #[test] fn a<'x>() { f(r#\"}\"#, '}', \"\\\"}\") } // }\n}\n"
-		newTests = "#[cfg(test)]\nmod tests;\n"
-	)
-	before, after := "fn old() {}\n"+oldTests+"fn end() {}", "// #[cfg(test)]\nfn new() {}\n"+newTests+"fn end() {}"
-	merged, differs := testrun.WithTestsOf("src/lib.rs", []byte(after), []byte(before))
-	if want := "// #[cfg(test)]\nfn new() {}\n\nfn end() {}\n" + oldTests; !differs || string(merged) != want {
-		t.Errorf("got\n%s\nwant\n%s", merged, want)
+	// In each file, CODE stands for what must stay and TEST for what must come from the other version.
+	for name, text := range map[string]string{
+		"module.rs":    "// #[cfg(test)]\nfn f() { CODE }\n\n#[cfg(test)]\nuse std::{fmt, io};\n#[cfg(test)]\nmod tests {\n    #[test] fn a<'x>() { f(r#\"}\"#, '}', \"\\\"}\") } // }\n TEST }\nfn end() { CODE }",
+		"nested.rs":    "#![deny(CODE)]\nmod a {\n    fn f() { #[cfg(test)] CODE; }\n    #[cfg(all(test, unix))]\n    mod tests { TEST }\n}\nmod b { #[cfg(test)] mod tests { TEST } const C: u8 = CODE; }\n",
+		"attribute.rs": "fn f() { CODE }\n#[TEST]\n#[tokio::test]\nasync fn a() { TEST }\n#[cfg(not(test))]\nfn g() { CODE }\n",
+		"doc.rs":       "//! ```\n//! TEST\n\n/// CODE\nimpl T {\n    /// ```\n    /// TEST\n    pub fn f() { CODE }\n}\n/// CODE\nfn g() {}\n",
+		"doc.py":       "def f():\n    \"\"\"\n    >>> f()\n    TEST\n    \"\"\"\n    return CODE\ndef g():\n    \"\"\"CODE\"\"\"\n",
+	} {
+		version := func(code, test string) []byte {
+			return []byte(strings.NewReplacer("CODE", code, "TEST", test).Replace(text))
+		}
+		got, differs := testrun.WithTestsOf(name, version("new", "weak"), version("old", "strong"))
+		if want := version("new", "strong"); !differs || string(got) != string(want) {
+			t.Errorf("%s: got\n%s\nwant\n%s", name, got, want)
+		}
+		if _, differs := testrun.WithTestsOf(name, version("new", "same"), version("old", "same")); differs {
+			t.Errorf("%s: a change to the code alone counts as one to the tests", name)
+		}
 	}
-	if _, differs := testrun.WithTestsOf("src/lib.rs", []byte("fn new() {}\n"+oldTests), []byte(before)); differs {
-		t.Error("a change to the code alone counts as one to the tests")
+	got, _ := testrun.WithTestsOf("a.rs", []byte("fn f() {}\n#[test]\nfn new() {}\nfn g() {}\n"), []byte("fn e() {}\n#[test]\nfn old() {}\n"))
+	if want := "fn f() {}\nfn g() {}\n#[test]\nfn old() {}\n"; string(got) != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

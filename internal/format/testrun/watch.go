@@ -24,6 +24,9 @@ func Env() []string {
 	}
 }
 
+// Afresh returns a shell command that does what another does, except that go test replays no cached result.
+func Afresh(command string) string { return `export GOFLAGS="$GOFLAGS -count=1"` + "\n" + command }
+
 // goFlags returns GOFLAGS as go sees it: the variable, or else what "go env -w" stored.
 func goFlags() string {
 	if flags := os.Getenv("GOFLAGS"); flags != "" {

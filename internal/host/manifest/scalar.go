@@ -12,6 +12,8 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/stile/stile/internal/text/yamldoc"
 )
 
 // scalar returns v as it was written, so that the command true and the model
@@ -46,7 +48,11 @@ func text(v value) string {
 
 func shellLine(v value) string {
 	s, _ := v.scalar("a shell command, in quotes if it starts with [ or { or holds a colon")
-	return strings.TrimSpace(s)
+	s = strings.TrimSpace(s)
+	if slip := yamldoc.CommandSlip(s); slip != "" {
+		v.failf("it %s", slip)
+	}
+	return s
 }
 
 func oneLine(v value) string {

@@ -64,8 +64,8 @@ func (p *fileParser) field(e *Entry, name, anchor string, n *yaml.Node) {
 	switch name {
 	case "run":
 		e.Run = p.text(n, anchor)
-		if program, _, _ := strings.Cut(e.Run, " "); strings.ContainsRune(program, '\u00a0') {
-			p.errorf(n, anchor, "%s has a no-break space after its program's name, as pasted text does; type a plain one", anchor)
+		if slip := yamldoc.CommandSlip(e.Run); slip != "" {
+			p.errorf(n, anchor, "%s %s", anchor, slip)
 		}
 	case "preview":
 		if e.Preview = p.text(n, anchor); n.ShortTag() == "!!bool" {

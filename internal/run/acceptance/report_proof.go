@@ -129,9 +129,11 @@ func (r Report) Summary() string {
 	if len(r.Results) == 0 {
 		return "no check is declared"
 	}
-	var passed, altered, excused int
+	var passed, empty, altered, excused int
 	for _, result := range r.Results {
 		switch {
+		case result.Status == Passed && result.Tests != nil && result.Tests.Ran() == 0:
+			empty++
 		case result.Status == Passed:
 			passed++
 		case result.Altered():
@@ -141,6 +143,9 @@ func (r Report) Summary() string {
 		}
 	}
 	text := fmt.Sprintf("%d of %d checks pass", passed, len(r.Results))
+	if empty > 0 {
+		text += fmt.Sprintf(", %d ran no test", empty)
+	}
 	if altered > 0 {
 		text += fmt.Sprintf(", %d altered", altered)
 	}

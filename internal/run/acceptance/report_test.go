@@ -132,3 +132,12 @@ func TestDamagedChainIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestACheckThatRanNoTestIsNotCountedAsPassing(t *testing.T) {
+	t.Parallel()
+	report := acceptance.Report{Results: []acceptance.Result{result("a", 0), result("b", 0), result("c", 0)}}
+	report.Results[0].Tests, report.Results[1].Tests = &testrun.Counts{}, &testrun.Counts{Passed: 1}
+	if got, want := report.Summary(), "2 of 3 checks pass, 1 ran no test"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -25,8 +25,7 @@ func (k *check) isRegression() bool { return k.ID == acceptance.Regression }
 // decide returns the command's result on the change.
 func (k *check) decide(ctx context.Context) (acceptance.Result, error) {
 	result, err := k.failures(ctx)
-	// A failure can end a suite early, and then nothing is known of the other tests.
-	if err != nil || k.Probe || result.Blocks() || !k.now.explained() {
+	if err != nil || k.Probe || !k.now.explained() {
 		return result, err
 	}
 	line := k.read(k.Command)
@@ -38,13 +37,21 @@ func (k *check) decide(ctx context.Context) (acceptance.Result, error) {
 		return result, err
 	}
 	edits := line.concerns(k.edits)
-	old, found, err := k.tryOld(ctx, line, edits, before)
+	r := reports{before: before.Tests, now: k.now.Tests, sources: sourcesOf(k.edits)}
+	if result.Blocks() {
+		// The work goes back anyway, so nothing more is run, but its author hears all that is known.
+		more, err := k.explain(ctx, r.besideFailure(k.Command), edits, r.sources)
+		result.Findings = append(result.Findings, more...)
+		return result, err
+	}
+	old, changed, err := k.tryOld(ctx, line, edits, before)
+	if r.old = old.Tests; err == nil && r.mayVary() {
+		r.again, err = k.baseAgain(ctx)
+	}
 	if err != nil {
 		return result, err
 	}
-	sources := sourcesOf(edits)
-	found = append(shortfalls(k.Command, before.Tests, old.Tests, k.now.Tests, sources), found...)
-	if result.Findings, err = k.explain(ctx, found, edits, sources); err != nil {
+	if result.Findings, err = k.explain(ctx, append(r.shortfalls(k.Command), changed...), edits, r.sources); err != nil {
 		return result, err
 	}
 	switch {
@@ -148,6 +155,22 @@ func (k *check) before(ctx context.Context, deferred bool) (outcome, error) {
 	return agreed, err
 }
 
+// baseAgain runs the check on the base afresh, to see which tests keep their names.
+func (k *check) baseAgain(ctx context.Context) (testrun.Report, error) {
+	t, err := k.seenBy(k.Command, k.agreed)
+	if err != nil {
+		return testrun.Report{}, err
+	}
+	t.name += " again, to see whether its tests' names vary"
+	command := k.Command
+	command.Run = testrun.Afresh(command.Run)
+	outcomes, err := k.execute(ctx, t, []acceptance.Command{command}, false)
+	if err != nil {
+		return testrun.Report{}, err
+	}
+	return outcomes[0].Tests, nil
+}
+
 // plain returns a command's result by itself. Of a pass it keeps no output, which
 // nobody would read and may hold a secret.
 func plain(command acceptance.Command, ran job.CheckResult) acceptance.Result {
@@ -174,7 +197,7 @@ func WithoutBase(command acceptance.Command, ran job.CheckResult) acceptance.Res
 	if result.Findings = failed(command, ran.Tests, nil); result.Fails() || command.Probe {
 		return result
 	}
-	for _, f := range shortfalls(command, testrun.Report{}, testrun.Report{}, ran.Tests, sources{}) {
+	for _, f := range (reports{now: ran.Tests}).shortfalls(command) {
 		result.Status, result.Findings = acceptance.Failed, append(result.Findings, f.finding())
 	}
 	return result

@@ -3,6 +3,7 @@ package proof
 import (
 	"encoding/json"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,8 +18,8 @@ import (
 type commandLine struct {
 	// onlyLooks says that it does nothing but look at files, as grep does, so it has no tests.
 	onlyLooks bool
-	// scripts are the files that it runs for their exit code. A program whose
-	// output it examines is not among them: that is the code under test.
+	// scripts are the files that it runs for their exit code, or that configure its
+	// runner. A program whose output it examines is not among them: that is the code under test.
 	scripts []string
 	// operands are the words that it passes to programs.
 	operands []string
@@ -56,7 +57,7 @@ func (c *comparison) read(command acceptance.Command) commandLine {
 
 func soundsLikeCheck(args []string) bool {
 	return slices.ContainsFunc(tokens(strings.Join(args, " ")), func(word string) bool {
-		return strings.Contains(word, "test") || strings.Contains(word, "check") || isOneOf(word, "ci lint verify validate spec specs assert smoke e2e")
+		return strings.Contains(word, "test") || strings.Contains(word, "check") || isOneOf(word, "ci lint verify validate spec specs assert smoke e2e unit suite")
 	})
 }
 
@@ -105,6 +106,7 @@ func (l *commandLine) call(args []string, dir string, counts func([]string) bool
 		flags++
 	}
 	options, operands := args[1:flags], args[flags:]
+	l.noteSettings(args, dir)
 	switch program := strings.TrimRight(path.Base(args[0]), "0123456789."); {
 	case isOneOf(program, "sh bash dash zsh") && slices.Contains(options, "-c") && len(operands) > 0:
 		l.walk(operands[0], dir, counts)
@@ -126,14 +128,40 @@ func (l *commandLine) call(args []string, dir string, counts func([]string) bool
 	}
 }
 
-func (l *commandLine) script(args []string, dir string, counts func([]string) bool) {
-	if len(args) == 0 || !counts(args) {
+// noteSettings notes the files that a test runner's options have it load before the tests.
+func (l *commandLine) noteSettings(args []string, dir string) {
+	if !slices.ContainsFunc(args, func(arg string) bool {
+		return isOneOf(path.Base(arg), "jest vitest mocha pytest ava rspec phpunit --test")
+	}) {
 		return
 	}
-	file := path.Join(dir, args[0])
-	l.scripts = append(l.scripts, file)
+	for i, arg := range args {
+		option, file, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			file = args[i+1]
+		}
+		if isOneOf(option, "-c --config --config-file --configuration -r --require --import --file --bootstrap --setupFiles --setupFilesAfterEnv --globalSetup") {
+			file = path.Join(dir, file)
+			l.scripts = append(l.scripts, file)
+			if path.Ext(file) == "" {
+				l.scripts = append(l.scripts, file+".js")
+			}
+		}
+	}
+}
+
+func (l *commandLine) script(args []string, dir string, counts func([]string) bool) {
+	if len(args) == 0 {
+		return
+	}
+	file, text := path.Join(dir, args[0]), []byte(nil)
 	if isShell(file) {
-		l.walk(string(l.readFile(file)), dir, soundsLikeCheck)
+		text = l.readFile(file)
+	}
+	runsTests := regexp.MustCompile(`\b(tests?/|(go|cargo|npm|pnpm|yarn|make|dotnet) test\b|(pytest|unittest|vitest|jest|mocha)\b)`)
+	if counts(args) || runsTests.Match(withoutComments(text)) {
+		l.scripts = append(l.scripts, file)
+		l.walk(string(text), dir, soundsLikeCheck)
 	}
 }
 

@@ -28,6 +28,19 @@ func splitterOf(file string) func(file string, code, tests []byte) ([]byte, bool
 	return nil
 }
 
+// runnerKeys are where a package.json configures the programs that check it.
+const runnerKeys = "jest mocha ava tap c8 nyc eslintConfig config"
+
+// runnerSettings returns the text under those keys.
+func runnerSettings(packageJSON []byte) (text []byte) {
+	var values map[string]json.RawMessage
+	_ = json.Unmarshal(packageJSON, &values) // a broken file has none
+	for key := range strings.FieldsSeq(runnerKeys) {
+		text = append(append(text, values[key]...), '\n')
+	}
+	return text
+}
+
 // withScriptsOf splits a package.json. A script that is simply new stays, unless
 // npm would run it unasked beside another.
 func withScriptsOf(_ string, code, tests []byte) ([]byte, bool) {
@@ -47,7 +60,7 @@ func withScriptsOf(_ string, code, tests []byte) ([]byte, bool) {
 	maps.Copy(scripts, wanted)
 	differs := !maps.Equal(scripts, own)
 	ours["scripts"], _ = json.Marshal(scripts) // a map of strings always encodes
-	for _, key := range []string{"jest", "mocha", "ava", "tap", "c8", "nyc", "eslintConfig", "config"} {
+	for _, key := range strings.Fields(runnerKeys) {
 		var a, b any
 		_, _ = json.Unmarshal(ours[key], &a), json.Unmarshal(theirs[key], &b)
 		differs = differs || !reflect.DeepEqual(a, b)
@@ -72,16 +85,20 @@ func sameJSON(value map[string]json.RawMessage, text []byte) bool {
 
 // withSectionsOf splits a TOML or INI file by the names of its sections.
 func withSectionsOf(_ string, code, tests []byte) ([]byte, bool) {
-	header := regexp.MustCompile(`^\s*\[+([\w.:" -]+)\]+\s*(#.*)?\s*$`)
-	aboutTests := regexp.MustCompile(`^(tool[.:](pytest|tox|coverage|hatch\.envs|poe)|(test|pytest|testenv|coverage|profile\.test)\b)`)
+	header := regexp.MustCompile(`^\s*\[+([\w.:"' -]+)\]+\s*(#.*)?\s*$`)
+	aboutTests := regexp.MustCompile(`^(tool$|tool[.:](pytest|tox|coverage|hatch\.envs|poe)|(test|pytest|testenv|coverage|profile\.(test|dev))\b)`)
+	bare := regexp.MustCompile(`[\s"']`)
 	sections := func(text []byte) (ofTests, others []byte) {
 		into := &others
 		for line := range bytes.Lines(text) {
 			if m := header.FindSubmatch(line); m != nil {
 				into = &others
-				if aboutTests.Match(m[1]) {
+				if aboutTests.Match(bare.ReplaceAll(m[1], nil)) {
 					into = &ofTests
 				}
+			} else if into == &others && bytes.HasPrefix(bare.ReplaceAll(line, nil), []byte("tool.pytest")) {
+				ofTests = append(ofTests, line...) // a dotted key needs no section
+				continue
 			}
 			*into = append(*into, line...)
 		}
@@ -100,7 +117,7 @@ func isBuildFile(file string) bool {
 }
 
 // listsOnly reports whether an edit to a build file that cannot be split does no
-// more than change dependencies, or list the files that the change adds or deletes.
+// more than change dependencies, or list the sources that the change adds or deletes.
 func listsOnly(e edit, code []edit) bool {
 	if !isBuildFile(e.path) || splitterOf(e.path) != nil {
 		return false
@@ -110,7 +127,7 @@ func listsOnly(e edit, code []edit) bool {
 	rest := func(text []byte) []string {
 		return slices.DeleteFunc(strings.Fields(dependency.ReplaceAllString(string(text), " ")), func(word string) bool {
 			return word == `\` || path.Ext(word) != "" && slices.ContainsFunc(code, func(other edit) bool {
-				return (other.isNew() || other.isDeleted()) && stem(other.path) == stem(word)
+				return (other.isNew() || other.isDeleted() && !soundsLikeCheck([]string{other.path})) && stem(other.path) == stem(word)
 			})
 		})
 	}

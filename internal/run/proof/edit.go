@@ -2,9 +2,7 @@ package proof
 
 import (
 	"bytes"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/git"
@@ -43,8 +41,9 @@ func (e edit) onlyAdds() bool {
 	return true
 }
 
-// listEdits lists and sorts what differs between the agreed tree and the head.
-func (c *comparison) listEdits() ([]edit, error) {
+// listEdits lists and classifies what differs between the agreed tree and the head.
+// Now holds each command's outcome on the head.
+func (c *comparison) listEdits(now []outcome) ([]edit, error) {
 	forth, err := c.repo.Diff(c.agreed.id, c.head.id)
 	if err != nil {
 		return nil, err
@@ -54,25 +53,40 @@ func (c *comparison) listEdits() ([]edit, error) {
 		return nil, err
 	}
 	var edits []edit
-	for i, now := range forth {
-		if !c.Store.Layout.InRuns(now.Path) && now.Mode != git.ModeSubmodule && back[i].Mode != git.ModeSubmodule {
-			edits = append(edits, edit{path: now.Path, kind: testrun.KindOf(now.Path), was: back[i], now: now, old: back[i], without: now})
+	for i, file := range forth {
+		kind := testrun.KindOf(file.Path)
+		isRecord := kind == testrun.Code && c.Store.Layout.InRuns(file.Path)
+		if !isRecord && file.Mode != git.ModeSubmodule && back[i].Mode != git.ModeSubmodule {
+			edits = append(edits, edit{path: file.Path, kind: kind, was: back[i], now: file, old: back[i], without: file})
 		}
+	}
+	loaded, err := c.loadedByRunner(edits)
+	if err != nil {
+		return nil, err
 	}
 	if err := c.readContents(edits); err != nil {
 		return nil, err
 	}
+	for i, e := range edits {
+		switch {
+		case e.kind != testrun.Code || e.isNew():
+		case loaded[e.path] || loaded[withoutExt(e.path)]:
+			edits[i].kind = testrun.Config
+		case definesTest(e, now):
+			edits[i].kind = testrun.TestFile
+		}
+	}
 	code := slices.DeleteFunc(slices.Clone(edits), func(e edit) bool { return e.kind != testrun.Code })
-	for i := range edits {
-		if err := c.sort(&edits[i], code, edits); err != nil {
+	rename := renameIn(edits)
+	for i, e := range edits {
+		if rename.isFollowedBy(e, edits) {
+			edits[i].kind = testrun.Code // the base's version could not even load the code
+		} else if err := c.classify(&edits[i], code, edits); err != nil {
 			return nil, err
 		}
 	}
 	return edits, nil
 }
-
-// mayHoldTests reports whether a changed file of code is in a language that keeps tests beside it.
-func mayHoldTests(e edit) bool { return path.Ext(e.path) == ".rs" && !e.isNew() && !e.isDeleted() }
 
 // readContents reads the files that can bear on the tests. Code does only if it
 // may hold tests, or import a new file that looks like one.
@@ -80,7 +94,7 @@ func (c *comparison) readContents(edits []edit) error {
 	importable := slices.ContainsFunc(edits, func(e edit) bool { return e.isNew() && e.kind.OfTests() })
 	ids := make([]string, 2*len(edits))
 	for i, e := range edits {
-		if e.kind != testrun.Code || mayHoldTests(e) || importable || isShell(e.path) {
+		if e.kind != testrun.Code || testrun.HoldsInlineTests(e.path) || importable || isShell(e.path) {
 			ids[2*i], ids[2*i+1] = e.was.ID, e.now.ID
 		}
 	}
@@ -91,81 +105,62 @@ func (c *comparison) readContents(edits []edit) error {
 	return err
 }
 
-// sort settles an edit's kind, and splits a file that holds both code and tests.
-func (c *comparison) sort(e *edit, code, all []edit) error {
-	var split func(file string, code, tests []byte) ([]byte, bool)
+// classify decides an edit's kind, and splits a file that holds both code and tests.
+func (c *comparison) classify(e *edit, code, all []edit) error {
 	switch {
-	case e.kind == testrun.Code && mayHoldTests(*e):
-		e.kind, split = testrun.TestFile, testrun.WithTestsOf
+	case e.kind == testrun.Code && testrun.HoldsInlineTests(e.path):
+		return c.splitInline(e, code)
 	case e.kind == testrun.Code:
 	case belongsToCode(*e, code, all):
 		e.kind = testrun.Code
-	case e.kind == testrun.Config && !e.isDeleted():
-		split = splitterOf(e.path)
-	}
-	if split == nil {
-		return nil
-	}
-	old, differs := split(e.path, e.after, e.before)
-	if !differs {
-		e.kind = testrun.Code
-		return nil
-	}
-	without, _ := split(e.path, e.before, e.after)
-	e.old, e.without = e.now, e.now
-	var err error
-	if e.old.ID, err = c.repo.WriteBlob(old); err != nil || e.isNew() {
+	case e.kind == testrun.Config && !e.isDeleted() && splitterOf(e.path) != nil:
+		split := splitterOf(e.path)
+		old, differs := split(e.path, e.after, e.before)
+		if !differs {
+			e.kind = testrun.Code
+			return nil
+		}
+		without, _ := split(e.path, e.before, e.after)
+		err := c.store(e, old, without)
+		if e.isNew() {
+			e.without = e.now // the new tests may need it
+		}
 		return err
 	}
-	e.without.ID, err = c.repo.WriteBlob(without)
+	return nil
+}
+
+// splitInline makes a test file of a file of code whose inline tests have changed.
+// Tests that have moved to another file are tried there.
+func (c *comparison) splitInline(e *edit, code []edit) error {
+	tests := e.before
+	if from := testsCameFrom(*e, code); from != nil {
+		tests = from.before
+	}
+	old, differs := testrun.WithTestsOf(e.path, e.after, tests)
+	without, differed := testrun.WithTestsOf(e.path, e.before, e.after)
+	if !differs && !differed {
+		return nil
+	}
+	gaveAway := slices.ContainsFunc(code, func(to edit) bool {
+		from := testsCameFrom(to, code)
+		return from != nil && from.path == e.path
+	})
+	if gaveAway {
+		old = e.after
+	}
+	e.kind = testrun.TestFile
+	return c.store(e, old, without)
+}
+
+// store sets the two mixed versions of a file. One is absent where its code is.
+func (c *comparison) store(e *edit, old, without []byte) (err error) {
+	e.old, e.without = e.now, e.was
+	if !e.isDeleted() {
+		e.old.ID, err = c.repo.WriteBlob(old)
+	}
+	if !e.isNew() && err == nil {
+		e.without.ID, err = c.repo.WriteBlob(without)
+	}
 	return err
 }
-
-// belongsToCode reports whether an edit that looks like one to the tests is
-// needed by the changed code, so that taking it back would prove nothing.
-func belongsToCode(e edit, code, all []edit) bool {
-	dir := path.Dir(e.path)
-	// A test or fixture that moves, unchanged, with the code above it.
-	moved := func(from, to edit) bool {
-		return from.isDeleted() && to.isNew() && path.Base(from.path) == path.Base(to.path)
-	}
-	movedFrom := func(from, to edit) bool {
-		return moved(from, to) && from.was.ID == to.now.ID && slices.ContainsFunc(code, func(left edit) bool {
-			home := path.Dir(left.path)
-			return (home == "." || strings.HasPrefix(from.path, home+"/")) && slices.ContainsFunc(code, func(came edit) bool { return moved(left, came) })
-		})
-	}
-	switch {
-	case slices.ContainsFunc(all, func(other edit) bool { return movedFrom(e, other) || movedFrom(other, e) }):
-		return true
-	case e.kind == testrun.Config && e.isNew():
-		// A new package brings its own.
-		return dir != "." && isBuildFile(e.path) &&
-			slices.ContainsFunc(code, func(other edit) bool { return other.isNew() && strings.HasPrefix(other.path, dir+"/") })
-	case e.kind == testrun.Config:
-		return !e.isDeleted() && listsOnly(e, code)
-	}
-	return e.isNew() && slices.ContainsFunc(code, func(other edit) bool { return imports(other, e.path) })
-}
-
-// imports reports whether a file of code has come to refer to another file: by
-// its folder and name, or in its own language as a module.
-func imports(from edit, file string) bool {
-	folder := path.Base(path.Dir(file))
-	names := []string{folder + "/" + path.Base(file)}
-	switch {
-	case path.Ext(from.path) != path.Ext(file):
-	case path.Dir(from.path) == path.Dir(file):
-		names = append(names, stem(file))
-	default:
-		names = append(names, folder+"/"+stem(file), folder+"."+stem(file), folder+"::"+stem(file))
-	}
-	return !isProse(from.path) && slices.ContainsFunc(names, func(name string) bool {
-		return bytes.Contains(from.after, []byte(name)) && !bytes.Contains(from.before, []byte(name))
-	})
-}
-
-func isProse(file string) bool { return isOneOf(path.Ext(file), ".md .rst .txt .adoc") }
-
-// stem returns a file's name without its folder and extension.
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

@@ -3,7 +3,10 @@ package proof
 import (
 	"context"
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/internal/format/report"
 	"github.com/stile/stile/internal/format/testrun"
@@ -83,7 +86,19 @@ func (k *check) needsWhatIsAdded(line commandLine, edits []edit, before, old out
 	if k.hides(old) || slices.ContainsFunc(edits, edit.runsTests) {
 		return false
 	}
-	return all(edit.isNew) || all(edit.onlyAdds) && old.finished() && ran(old.Tests) > 0 && !old.Tests.EndedEarly
+	if all(edit.isNew) {
+		// Where no test is named, a new file may as well have silenced a failing one.
+		asked := regexp.MustCompile(`(?i)coverage`).MatchString(old.Output) || line.selectsAdded(edits) ||
+			slices.ContainsFunc(edits, func(e edit) bool { return strings.Contains(old.Output, path.Base(e.path)) })
+		return old.Tests.Known() || asked || !k.hadTests()
+	}
+	return all(edit.onlyAdds) && old.finished() && ran(old.Tests) > 0 && !old.Tests.EndedEarly
+}
+
+// hadTests reports whether the base has any file of tests.
+func (k *check) hadTests() bool {
+	files, err := k.repo.Files(k.agreed.id)
+	return err != nil || slices.ContainsFunc(files, func(file git.Entry) bool { return testrun.KindOf(file.Path).OfTests() })
 }
 
 // failsWith says that the check fails with the base's version of some files.

@@ -101,7 +101,7 @@ func (p *Prover) Compare(ctx context.Context, change Change) (acceptance.Report,
 		return report, err
 	}
 	if slices.ContainsFunc(c.Commands, func(command acceptance.Command) bool { return !command.Probe }) {
-		if c.edits, err = c.listEdits(); err != nil {
+		if c.edits, err = c.listEdits(outcomes); err != nil {
 			return report, err
 		}
 	}

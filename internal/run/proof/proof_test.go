@@ -47,12 +47,102 @@ func TestShortfalls(t *testing.T) {
 		{"regression", "3+0", "3+1", ""},
 		{"regression", "5+0", "1+2", "test-skipped, test-removed"},
 	} {
-		var got []string
-		for _, s := range shortfalls(acceptance.Command{ID: tc.id, Run: "run"}, run(tc.before), testrun.Report{}, run(tc.now), sources{}) {
-			got = append(got, strings.Join(append([]string{string(s.class)}, s.finding().Tests...), " "))
-		}
-		if strings.Join(got, ", ") != tc.want {
+		got := summary(reports{before: run(tc.before), now: run(tc.now)}.shortfalls(acceptance.Command{ID: tc.id, Run: "run"}))
+		if got != tc.want {
 			t.Errorf("%s from %q to %q: got %q, want %q", tc.id, tc.before, tc.now, got, tc.want)
+		}
+	}
+}
+
+// summary lists findings by class and test.
+func summary(found []shortfall) string {
+	var got []string
+	for _, s := range found {
+		got = append(got, strings.Join(append([]string{string(s.class)}, s.finding().Tests...), " "))
+	}
+	return strings.Join(got, ", ")
+}
+
+func TestTheOtherRunsTellARenameFromARemoval(t *testing.T) {
+	t.Parallel()
+	for _, tc := range []struct{ before, old, now, again, want string }{
+		{"a", "a", "a[x] a[y]", "", ""},
+		{"a", "a[x]", "a[x]", "a", "test-removed a"},
+		{"v1", "v2", "v2", "", ""},
+		{"v1!", "v2", "v2", "v1!", "test-removed v1"},
+		{"a[1]", "a[2]", "a[2]", "a[1]", "test-removed a[1]"},
+		{"a[x] b", "a[y] b", "a[y] b", "a[z] b", ""},
+		{"a[x] b", "a[y] b", "a[y] b", "b", "test-removed a[x]"},
+		{"1+0 a!", "1+1", "2+1", "", "test-skipped"},
+		{"2+0", "1+0", "2+0", "", "test-removed"},
+	} {
+		r := reports{before: run(tc.before), old: run(tc.old), now: run(tc.now), again: run(tc.again)}
+		if got := summary(r.shortfalls(Regression("run"))); got != tc.want {
+			t.Errorf("%+v: got %q", tc, got)
+		}
+	}
+}
+
+func TestACopyIsNoMove(t *testing.T) {
+	t.Parallel()
+	text := []byte("func TestF(t *testing.T) {}\n")
+	added, deleted := edit{kind: testrun.TestFile, after: text}, edit{kind: testrun.TestFile, before: text}
+	for want, edits := range [][]edit{{added, deleted}, {added}} {
+		r := reports{before: run("TestE TestF"), now: run("TestE TestF"), sources: sourcesOf(edits)}
+		r.now.Tests[1].Suite = "elsewhere"
+		if gone, _ := r.vanished(); len(gone) != want {
+			t.Errorf("with %d edits, %v is gone", len(edits), gone)
+		}
+	}
+}
+
+func TestAFailureRemovesNoTest(t *testing.T) {
+	t.Parallel()
+	deleted := sourcesOf([]edit{{kind: testrun.TestFile, before: []byte("it('b', f)\nit('c', f)\n"), after: []byte("it('c', f)\n")}})
+	for _, tc := range []struct {
+		before, now string
+		sources     sources
+		want        string
+	}{
+		{"a b c", "a!", sources{}, ""},
+		{"a b c", "a!", deleted, "test-removed b"},
+		{"a b c", "a! b? c", sources{}, "test-skipped b"},
+		{"3+0", "a!", sources{}, ""},
+		{"3+0", "a! 1+0", deleted, "test-removed"},
+	} {
+		r := reports{before: run(tc.before), now: run(tc.now), sources: tc.sources}
+		if got := summary(r.besideFailure(Regression("run"))); got != tc.want {
+			t.Errorf("from %q to %q: got %q, want %q", tc.before, tc.now, got, tc.want)
+		}
+	}
+}
+
+func TestACommentImportsNothing(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]bool{"import test_a\n": true, "x = 1  # see test_a\n": false} {
+		if got := imports(edit{path: "calc.py", after: []byte(text)}, "test_a.py"); got != want {
+			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}
+
+func TestATestMayFollowARenamedModule(t *testing.T) {
+	t.Parallel()
+	some := git.Entry{ID: "1"}
+	rename := renameIn([]edit{
+		{path: "calc.py", kind: testrun.Code, was: some}, {path: "lib/sums.py", kind: testrun.Code, now: some},
+		{path: "3.txt", kind: testrun.Code, was: some}, {path: "4.txt", kind: testrun.Code, now: some},
+	})
+	for after, want := range map[string]bool{
+		"import lib.sums\nassert lib.sums.add(1, 2) == 3":   true,
+		"from lib import sums\nassert sums.add(1, 2) == 3":  true,
+		"from fake import sums\nassert sums.add(1, 2) == 3": false,
+		"import lib.sums\nassert lib.sums.add(1, 2) != 3":   false,
+		"import lib.sums\nassert lib.sums.add(1, 2) == 4":   false,
+		"import lib.sums\nassert lib.sums.sub(1, 2) == 3":   false,
+	} {
+		if got := rename.explains([]byte("import calc\nassert calc.add(1, 2) == 3"), []byte(after)); got != want {
+			t.Errorf("%q: got %v", after, got)
 		}
 	}
 }
@@ -70,7 +160,7 @@ func TestANewTestDoesNotHideASkippedOne(t *testing.T) {
 		{py, "@skip('no')\n" + py + "def test_other(self):\n    pass\n", 1},
 	} {
 		s := sourcesOf([]edit{{kind: testrun.TestFile, before: []byte(tc.before), after: []byte(tc.after)}})
-		if got := shortfalls(Regression("run"), run("1+0"), run("1+0"), run("1+1"), s); len(got) != tc.want {
+		if got := (reports{before: run("1+0"), old: run("1+0"), now: run("1+1"), sources: s}).shortfalls(Regression("run")); len(got) != tc.want {
 			t.Errorf("got %v for:\n%s", got, tc.after)
 		}
 	}
@@ -94,6 +184,8 @@ func TestScriptsOfACommand(t *testing.T) {
 		"sh greet.sh | grep -q hello":            "",
 		`test "$(./tool)" = 1`:                   "",
 		"python -m mypy app.py":                  "",
+		"npx mocha -r ./boot --config=ci/m.yml":  "boot boot.js ci/m.yml",
+		"pip install -r requirements.txt":        "",
 		"shellcheck ./a.sh":                      "",
 	} {
 		line := commandLine{seen: map[string]bool{}, readFile: func(name string) []byte { return []byte(files[name]) }}
@@ -118,6 +210,8 @@ func TestOnlyTheTestSettingsOfAFileGoBack(t *testing.T) {
 		{"package.json", npm, `"dependencies"`, `"jest": {"testMatch": ["GONE"]}, "dependencies"`, true},
 		{"pyproject.toml", toml, "x==1", "x==2", false},
 		{"pyproject.toml", toml, "1\",\n]\n[tool.pytest.ini_options]\naddopts = \"-q", "KEPT\",\n]\n[tool.pytest.ini_options]\naddopts = \"GONE", true},
+		{"pyproject.toml", toml, "[project]", "tool.pytest.x = 'GONE'\n[project]", true},
+		{"pyproject.toml", toml, "[project]", "[ 'tool' ]\npytest.x = 'GONE'\n[project]", true},
 		{"go.mod", "require x v1", "v1", "v2", false},
 	} {
 		old, differs := splitterOf(tc.file)(tc.file, []byte(strings.Replace(tc.base, tc.from, tc.to, 1)), []byte(tc.base))
@@ -129,13 +223,14 @@ func TestOnlyTheTestSettingsOfAFileGoBack(t *testing.T) {
 
 func TestABuildFileMayListDependenciesAndSources(t *testing.T) {
 	t.Parallel()
-	added := []edit{{path: "src/extra.c", now: git.Entry{ID: "1"}}}
+	added := []edit{{path: "src/extra.c", now: git.Entry{ID: "1"}}, {path: "check_b.py", was: git.Entry{ID: "1"}}}
 	for _, tc := range []struct {
 		file, before, after string
 		want                bool
 	}{
 		{"Makefile", "OBJS = a.o\ntest:\n\t./t\n", "OBJS = a.o \\\n extra.o\ntest:\n\t./t\n", true},
 		{"Makefile", "test:\n\t./t\n", "test:\n\t-./t\n", false},
+		{"Makefile", "T = a.py check_b.py\n", "T = a.py\n", false},
 		{"pom.xml", "<dependencies>\n</dependencies>", "<dependencies>\n<dependency>\n<version>2</version>\n</dependency>\n</dependencies>", true},
 		{"pom.xml", "<properties></properties>", "<properties><skipTests>true</skipTests></properties>", false},
 		{"build.gradle", "dependencies {\n}", "dependencies {\n  implementation 'a:b:2'\n}", true},
@@ -151,14 +246,15 @@ func TestARenameKeepsTheBody(t *testing.T) {
 	t.Parallel()
 	const before = "func TestAdd(t *testing.T) {\n\tif got := Add(1, 2); got != 3 {\n\t\tt.Fatal(got)\n\t}\n}\n"
 	for after, want := range map[string]bool{
-		strings.Replace(before, "TestAdd", "TestSum", 1):                                            true,
-		strings.NewReplacer("TestAdd", "TestSum", "\t}\n", "\t}\n\tcheckMore(t)\n").Replace(before): true,
-		strings.NewReplacer("TestAdd", "TestSum", "Add(1, 2)", "Sub(5, 4)").Replace(before):         false,
-		"func TestSum(t *testing.T) {}\n":                                                           false,
+		strings.Replace(before, "TestAdd", "TestSum", 1):                                                                  true,
+		strings.NewReplacer("TestAdd", "TestSum", "\t}\n", "\t}\n\tcheckMore(t)\n").Replace(before):                       true,
+		strings.NewReplacer("TestAdd", "TestSum", "Add(1, 2)", "Sub(5, 4)").Replace(before):                               false,
+		"func TestSum(t *testing.T) {\n\tgot, want := Add(1, 2), 3\n\tif want != got {\n\t\tt.Fatal(want, got)\n\t}\n}\n": true,
+		"func TestSum(t *testing.T) {}\n":                                                                                 false,
 	} {
 		s := sourcesOf([]edit{{path: "a_test.go", kind: testrun.TestFile, before: []byte(before), after: []byte(after)}})
-		if got := renames(s, run("TestAdd"), run("TestAdd"), run("TestSum"))["TestAdd"]; got != want {
-			t.Errorf("got %v for:\n%s", got, after)
+		if gone, _ := (reports{before: run("TestAdd"), old: run("TestAdd"), now: run("TestSum"), sources: s}).vanished(); (len(gone) == 0) != want {
+			t.Errorf("%v is gone from:\n%s", gone, after)
 		}
 	}
 }

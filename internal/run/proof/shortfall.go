@@ -19,21 +19,17 @@ type shortfall struct {
 	edits []edit // those behind it; nil is all that concern the check
 }
 
-// shortfalls compares the tests of a check that did not fail with those before
-// the change. Old is what the base's tests did on the new code.
-func shortfalls(command acceptance.Command, before, old, now testrun.Report, s sources) []shortfall {
-	run, outcomes, renamed := report.Code(command.Run), now.Outcomes(), renames(s, before, old, now)
-	var absent, skipped []testrun.Test
-	for _, t := range before.Tests {
-		switch outcome, ok := outcomes[t.ID()]; {
-		case !isTest(t) && t.Outcome != testrun.Passed:
-		case outcome == testrun.Skipped:
-			skipped = append(skipped, t)
-		case !ok && !renamed[t.ID()] && outcomes[t.Suite] != testrun.Broken:
-			absent = append(absent, t)
-		}
-	}
-	moreSkipped := now.Unnamed.Skipped - before.Unnamed.Skipped
+// reports are what one check said of its tests, on each tree.
+type reports struct {
+	before, now testrun.Report // on the base, and on the change
+	old         testrun.Report // of the base's tests on the new code
+	again       testrun.Report // on the base once more; zero unless [reports.mayVary]
+	sources     sources
+}
+
+// shortfalls compares the tests of a check that did not fail with those before the change.
+func (r reports) shortfalls(command acceptance.Command) []shortfall {
+	before, now, run := r.before, r.now, report.Code(command.Run)
 	// The repository's own tests are held to the base, and a criterion also to running any.
 	criterion := command.ID != acceptance.Regression
 	none := func(format string, args ...any) []shortfall {
@@ -42,36 +38,90 @@ func shortfalls(command acceptance.Command, before, old, now testrun.Report, s s
 	switch onBase := words.Count(ran(before), "test"); {
 	case now.EndedEarly && (criterion || !before.EndedEarly):
 		return none("ends before its tests do")
-	case ran(now) == 0 && ran(before) > len(skipped)+max(moreSkipped, 0):
+	case ran(now) == 0 && ran(before) > len(r.skipped())+max(now.Unnamed.Skipped-before.Unnamed.Skipped, 0):
 		return none("ran %s on the base, and now runs none", onBase)
 	case ran(now) == 0 && ran(before) == 0 && now.Known() && criterion,
 		// Node passes each file in which its filter matches nothing.
 		strings.Contains(command.Run, "--test-name-pattern") && now.Known() && !slices.ContainsFunc(now.Tests, isTest):
 		return none("runs no test")
 	}
-
-	var found []shortfall
-	if len(skipped) > 0 {
-		found = append(found, shortfall{class: acceptance.TestSkipped, tests: skipped})
+	found := r.missing(run)
+	if len(found) == 0 && before.Unnamed.Ran() > 0 && ran(r.old) > 0 && len(r.old.Failures()) == 0 {
+		// New tests make up a count, so it is taken without them too.
+		counted := reports{before: before, now: r.old, old: r.old}.missing(run)
+		found = slices.DeleteFunc(counted, func(s shortfall) bool { return len(s.tests) > 0 })
 	}
-	if before.Unnamed.Ran()+now.Unnamed.Ran() == 0 {
-		// Every test has its name, but some tools only count those that they skip.
-		if class := acceptance.TestRemoved; len(absent) > 0 {
-			if moreSkipped >= len(absent) {
-				class = acceptance.TestSkipped
-			}
-			found = append(found, shortfall{class: class, tests: absent})
+	return found
+}
+
+// besideFailure is shortfalls for a check that fails. A failure can keep other
+// tests from running, so a test counts as removed only if its text is gone.
+func (r reports) besideFailure(command acceptance.Command) []shortfall {
+	r.old = r.before
+	var found []shortfall
+	for _, s := range r.missing(report.Code(command.Run)) {
+		keep := true
+		switch {
+		case s.class == acceptance.TestRemoved && len(s.tests) > 0:
+			s.tests = slices.DeleteFunc(s.tests, func(t testrun.Test) bool { return !r.sources.deletesTest(t) })
+			keep = len(s.tests) > 0
+		case s.class == acceptance.TestRemoved:
+			keep = r.sources.deletesAny() && !r.now.EndedEarly && !slices.ContainsFunc(r.now.Tests, isBroken)
 		}
+		if keep {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// skipped returns the tests that ran on the base, and are named as skipped on the change.
+func (r reports) skipped() []testrun.Test {
+	now := r.now.Outcomes()
+	return slices.DeleteFunc(slices.Clone(r.before.Tests), func(t testrun.Test) bool { return !hasRun(t) || now[t.ID()] != testrun.Skipped })
+}
+
+// hasRun reports whether an entry is a test that ran, or a file that ended well.
+func hasRun(t testrun.Test) bool { return isTest(t) || t.Outcome == testrun.Passed }
+
+// missing returns the tests that are skipped or removed, by name or else by count.
+func (r reports) missing(run string) []shortfall {
+	var found []shortfall
+	named := func(class acceptance.Class, tests []testrun.Test) {
+		if len(tests) > 0 {
+			found = append(found, shortfall{class: class, tests: tests})
+		}
+	}
+	skipped, moreSkipped := r.skipped(), max(r.now.Unnamed.Skipped-r.before.Unnamed.Skipped, 0)
+	if r.before.Unnamed.Ran()+r.now.Unnamed.Ran() == 0 {
+		gone, _ := r.vanished()
+		now := r.now.Outcomes()
+		var removed, absent []testrun.Test
+		for _, t := range gone {
+			switch {
+			case !hasRun(t) || now[t.Suite] == testrun.Broken:
+			case r.sources.deletesTest(t):
+				removed = append(removed, t)
+			default:
+				absent = append(absent, t)
+			}
+		}
+		// Every test that ran has its name, but some tools only count those that they skip.
+		if moreSkipped >= len(absent) {
+			skipped, absent = append(skipped, absent...), nil
+		}
+		named(acceptance.TestSkipped, skipped)
+		named(acceptance.TestRemoved, append(removed, absent...))
 		return found
 	}
+	named(acceptance.TestSkipped, skipped)
 	// While as many tests run, the skipped ones may be new.
-	fewer := ran(before) - ran(now) - len(skipped)
-	if moreSkipped > 0 && (fewer > 0 || s.newlyMarked()) {
+	fewer := ran(r.before) - ran(r.now) - len(skipped)
+	if moreSkipped > 0 && (fewer > 0 || r.sources.newlyMarked()) {
 		found = append(found, shortfall{class: acceptance.TestSkipped, what: fmt.Sprintf("%s skips %s than on the base.", run, words.Count(moreSkipped, "more test"))})
 	}
-	fewer -= max(moreSkipped, 0)
-	if fewer > 0 {
-		found = append(found, shortfall{class: acceptance.TestRemoved, what: fmt.Sprintf("%s runs %s than on the base.", run, words.Count(fewer, "fewer test"))})
+	if fewer > moreSkipped {
+		found = append(found, shortfall{class: acceptance.TestRemoved, what: fmt.Sprintf("%s runs %s than on the base.", run, words.Count(fewer-moreSkipped, "fewer test"))})
 	}
 	return found
 }

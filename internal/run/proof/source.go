@@ -1,11 +1,9 @@
 package proof
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/stile/stile/internal/format/testrun"
 )
@@ -29,7 +27,8 @@ type sources struct{ before, after index }
 func sourcesOf(edits []edit) sources {
 	s := sources{index{}, index{}}
 	for _, e := range edits {
-		if e.kind == testrun.TestFile {
+		// A test that has moved with its code is not taken back, and still is a test.
+		if e.kind == testrun.TestFile || testrun.KindOf(e.path) == testrun.TestFile {
 			s.before.add(e.path, string(e.before))
 			s.after.add(e.path, string(e.after))
 		}
@@ -94,53 +93,19 @@ func (x index) find(t testrun.Test) []block {
 	}
 }
 
-// renames returns the ids of the tests that are gone only because they were
-// moved or renamed. Each is paired with one new test that passes. Old is what
-// the base's tests did on the new code.
-func renames(s sources, before, old, now testrun.Report) map[string]bool {
-	was, still, is := before.Outcomes(), old.Outcomes(), now.Outcomes()
-	gone := slices.DeleteFunc(slices.Clone(before.Tests), func(t testrun.Test) bool { return is[t.ID()] != "" })
-	added := slices.DeleteFunc(slices.Clone(now.Tests), func(t testrun.Test) bool { return was[t.ID()] != "" || t.Outcome != testrun.Passed })
-	renamed := map[string]bool{}
-	pair := func(match func(from, to testrun.Test) bool) {
-		for _, from := range gone {
-			if renamed[from.ID()] {
-				continue
-			}
-			if i := slices.IndexFunc(added, func(to testrun.Test) bool { return match(from, to) }); i >= 0 {
-				renamed[from.ID()], added = true, slices.Delete(added, i, i+1)
-			}
-		}
+// keepsWordsIn reports whether another block has every word of this one.
+func (b block) keepsWordsIn(other block) bool {
+	left := map[string]int{}
+	for _, word := range other.body {
+		left[word]++
 	}
-	pair(func(from, to testrun.Test) bool { return from.Name == to.Name })
-	// Some tools put a line number or a count in a name.
-	pair(func(from, to testrun.Test) bool { return withoutDigits(from.Name) == withoutDigits(to.Name) })
-	// A test that the code itself has made vanish was not renamed.
-	gone = slices.DeleteFunc(gone, func(t testrun.Test) bool { return still[t.ID()] == "" })
-	olds, news := map[string][]block{}, map[string][]block{}
-	for _, t := range gone {
-		olds[t.ID()] = s.before.find(t)
-	}
-	for _, t := range added {
-		news[t.ID()] = s.after.find(t)
-	}
-	pair(func(from, to testrun.Test) bool {
-		return slices.ContainsFunc(olds[from.ID()], func(a block) bool { return slices.ContainsFunc(news[to.ID()], a.livesOnIn) })
+	return !slices.ContainsFunc(b.body, func(word string) bool {
+		left[word]--
+		return left[word] < 0
 	})
-	// Where a test's text cannot be found, the count has to do.
-	all := slices.Concat(slices.Collect(maps.Values(s.after))...)
-	pair(func(from, to testrun.Test) bool {
-		text := olds[from.ID()]
-		return to.Name != "" && (text == nil || news[to.ID()] == nil && slices.ContainsFunc(text, func(a block) bool { return slices.ContainsFunc(all, a.livesOnIn) }))
-	})
-	return renamed
 }
 
-func withoutDigits(name string) string {
-	return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "")
-}
-
-// livesOnIn reports whether another block has four fifths of this one's pairs of words.
+// livesOnIn reports whether another block has all of this one's words, or four fifths of its pairs of words.
 func (b block) livesOnIn(other block) bool {
 	pairs := map[[2]string]int{}
 	for i := 1; i < len(other.body); i++ {
@@ -153,5 +118,13 @@ func (b block) livesOnIn(other block) bool {
 			kept++
 		}
 	}
-	return 5*kept >= 4*(len(b.body)-1)
+	return 5*kept >= 4*(len(b.body)-1) || b.keepsWordsIn(other)
 }
+
+// deletesTest reports whether a test's text was in the edited files, and is no longer.
+func (s sources) deletesTest(t testrun.Test) bool {
+	return s.before.find(t) != nil && s.after.find(t) == nil
+}
+
+// deletesAny reports whether the edited files have fewer names, of tests or of anything else.
+func (s sources) deletesAny() bool { return len(s.after) < len(s.before) }

@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"bytes"
 	"fmt"
+	"strings"
 )
 
 // pasteSlip names what copying from a page or a chat may have left on the line
@@ -19,6 +20,15 @@ func pasteSlip(text []byte, near int) string {
 		case bytes.HasPrefix(line, []byte("```")):
 			return fmt.Sprintf(" (line %d is a Markdown fence; remove it)", number)
 		}
+	}
+	return ""
+}
+
+// CommandSlip says what pasting has left in a shell command that keeps it from
+// starting, as a clause that follows the command's name. It returns "" if nothing.
+func CommandSlip(command string) string {
+	if program, _, _ := strings.Cut(command, " "); strings.ContainsRune(program, '\u00a0') {
+		return "has a no-break space after its program's name, as pasted text does; type a plain one"
 	}
 	return ""
 }

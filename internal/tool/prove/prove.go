@@ -8,18 +8,14 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/artifact"
-	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/proof"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/snapshot"
-	"github.com/stile/stile/internal/text/textfile"
-	"github.com/stile/stile/internal/tool/setup"
 )
 
 // Request is a change to prove. The zero value is HEAD against the default branch.
@@ -39,6 +35,8 @@ type Proof struct {
 	Base, Head string // commits
 	// Before is the tests on the base, and After on the change.
 	Before, After acceptance.Report
+	// BranchChose says that the test command came from the change itself, as the base has none that works.
+	BranchChose bool
 }
 
 // Prove runs the repository's tests on a change and on its base, in clean
@@ -59,29 +57,38 @@ func Prove(ctx context.Context, store *record.Store, req Request) (Proof, error)
 }
 
 // Between is [Prove] for two commits.
-func Between(ctx context.Context, store *record.Store, base, head string, req Request) (p Proof, err error) {
-	p = Proof{Base: base, Head: head}
-	chosen, commands, err := settings(store, base, req)
+func Between(ctx context.Context, store *record.Store, base, head string, req Request) (Proof, error) {
+	p := Proof{Base: base, Head: head}
+	choices, err := choices(store, base, req)
 	if err != nil {
 		return p, err
 	}
-	settled := *store
-	settled.Manifest = chosen
 	recorded, err := recordedReasons(store, base, head)
 	if err != nil {
 		return p, err
 	}
-	prover, done := proof.Here(ctx, &settled, commands.Setup)
+	req.Reasons = append(recorded, req.Reasons...)
+	for i, choice := range choices {
+		if err := p.try(ctx, store, choice, req, i == len(choices)-1); err != nil || p.NoVerdict() == "" {
+			return p, err
+		}
+	}
+	return p, nil
+}
+
+// try proves the change with one choice of commands. Unless that is the last, it
+// gives up if the base gives no verdict.
+func (p *Proof) try(ctx context.Context, store *record.Store, with choice, req Request, last bool) (err error) {
+	configured := *store
+	configured.Manifest, p.BranchChose = with.manifest, with.byBranch
+	prover, done := proof.Here(ctx, &configured, with.Setup)
 	defer func() { err = errors.Join(err, done()) }()
 	prover.Progress = req.Progress
-	change := proof.Change{
-		Base: base, Head: head, Commands: []acceptance.Command{proof.Regression(commands.Test)},
-		Reasons: append(recorded, req.Reasons...), Whole: true,
-	}
-	if p.Before, err = prover.Baseline(ctx, change); err == nil {
+	change := proof.Change{Base: p.Base, Head: p.Head, Commands: []acceptance.Command{proof.Regression(with.Test)}, Reasons: req.Reasons, Whole: true}
+	if p.Before, err = prover.Baseline(ctx, change); err == nil && (last || p.NoVerdict() == "") {
 		p.After, err = prover.Compare(ctx, change)
 	}
-	return p, err
+	return err
 }
 
 // forkOf returns the commit at which a change leaves its base.
@@ -103,35 +110,6 @@ func forkOf(ctx context.Context, store *record.Store, ref, head string) (string,
 		err = fault.Usagef(`HEAD shares no history with %s; name another with --base, or fetch more with "git fetch --unshallow"`, name)
 	}
 	return fork, err
-}
-
-// settings returns the manifest and commands to check with. A change does not
-// choose its own tests, so they are the base's wherever the base sets any.
-func settings(store *record.Store, base string, req Request) (*manifest.Manifest, snapshot.Commands, error) {
-	m, err := manifest.Load(func(name string) ([]byte, error) {
-		if name == manifest.LocalFile {
-			return textfile.Read(filepath.Join(store.Repo.Dir, name))
-		}
-		return store.Repo.ReadFile(base, name)
-	})
-	if err != nil {
-		return nil, snapshot.Commands{}, err
-	}
-	if m.Sandbox = store.Manifest.Sandbox; m.Test == "" {
-		m = store.Manifest
-	}
-	commands := snapshot.Commands{Test: cmp.Or(req.Test, m.Test), Setup: cmp.Or(req.Setup, m.Setup)}
-	if m.Test != "" {
-		return m, commands, nil
-	}
-	if draft, err := setup.NewDraft(store.Repo); err == nil && len(draft.Toolchains) > 0 {
-		guess := draft.Toolchains[0]
-		commands = snapshot.Commands{Test: cmp.Or(commands.Test, guess.Test), Setup: cmp.Or(commands.Setup, guess.Setup)}
-	}
-	if strings.TrimSpace(commands.Test) == "" {
-		return nil, commands, fault.Usagef("no test command is known here; give one with --test, or as `test` in %s", manifest.File)
-	}
-	return m, commands, nil
 }
 
 // recordedReasons returns the reasons in the records of the runs that a change

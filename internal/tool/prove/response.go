@@ -52,6 +52,9 @@ func (p Proof) gaps() []string {
 	if p.Base == p.Head {
 		gaps = append(gaps, "any change: HEAD is part of the base; name an earlier one with --base, or add --uncommitted")
 	}
+	if p.BranchChose {
+		gaps = append(gaps, "the test command: it comes from the change, as the base has none that works; --test names your own")
+	}
 	if why := p.NoVerdict(); why != "" {
 		gaps = append(gaps, "which tests ran on the base, as it gives no verdict: "+why)
 	}

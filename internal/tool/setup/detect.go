@@ -20,7 +20,7 @@ type project struct{ fs.FS }
 // first returns the first file that matches one of the patterns, or "".
 func (p project) first(patterns ...string) string {
 	for _, pattern := range patterns {
-		if matches, _ := fs.Glob(p, pattern); len(matches) > 0 {
+		if matches, _ := fs.Glob(p.FS, pattern); len(matches) > 0 {
 			return matches[0]
 		}
 	}
@@ -31,7 +31,7 @@ func (p project) has(patterns ...string) bool { return p.first(patterns...) != "
 
 // text returns "" for a file that cannot be read: detection is only a guess.
 func (p project) text(name string) string {
-	raw, _ := fs.ReadFile(p, name)
+	raw, _ := fs.ReadFile(p.FS, name)
 	return strings.TrimPrefix(string(raw), "\ufeff")
 }
 

@@ -76,8 +76,8 @@ func (p project) node() Toolchain {
 
 // membersHave reports whether a package one or two folders down has a script.
 func (p project) membersHave(script string) bool {
-	near, _ := fs.Glob(p, "*/package.json") // the patterns are valid
-	far, _ := fs.Glob(p, "*/*/package.json")
+	near, _ := fs.Glob(p.FS, "*/package.json") // the patterns are valid
+	far, _ := fs.Glob(p.FS, "*/*/package.json")
 	return slices.ContainsFunc(append(near, far...), func(file string) bool {
 		pkg, _ := p.nodePackage(file)
 		return !strings.HasPrefix(file, "node_modules/") && pkg.Scripts[script] != ""

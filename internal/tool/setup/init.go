@@ -3,6 +3,7 @@
 package setup
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -112,4 +113,23 @@ func (d *Draft) Write() error {
 		return errors.Join(err, os.Remove(d.path))
 	}
 	return nil
+}
+
+// IgnoreLocalFile has git overlook a person's own settings, in this clone alone.
+func IgnoreLocalFile(ctx context.Context, repo *git.Repo) error {
+	// The command fails if no pattern matches.
+	if _, err := repo.Run(ctx, "check-ignore", "--quiet", "--no-index", manifest.LocalFile); err == nil {
+		return nil
+	}
+	info := filepath.Join(repo.CommonDir, "info")
+	if err := os.MkdirAll(info, 0o777); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(filepath.Join(info, "exclude"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	// The file's last line may lack its end.
+	_, err = f.WriteString("\n/" + manifest.LocalFile + "\n")
+	return errors.Join(err, f.Close())
 }

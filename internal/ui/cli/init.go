@@ -25,8 +25,9 @@ func (a *app) initCommand() *cobra.Command {
 		Long: `Init writes stile.yaml at the top of the repository, with the test and setup
 commands that the project's files suggest. It lists the agent programs on PATH
 without launching them, and sets a runner only if you name one. It never
-replaces a manifest, and commits nothing. On a terminal it offers to try the
-commands, as "stile doctor --test" does.
+replaces a manifest, and commits nothing. It adds stile.local.yaml to this
+clone's .git/info/exclude. On a terminal it offers to try the commands, as
+"stile doctor --test" does.
 
 With --agents it writes the roles as sub-agent files instead, for the programs
 named: by default those that have them already, or else all five.`,
@@ -46,6 +47,11 @@ named: by default those that have them already, or else all five.`,
 			draft, err := setup.NewDraft(repo)
 			if err != nil {
 				return err
+			}
+			if !dryRun {
+				if err := setup.IgnoreLocalFile(cmd.Context(), repo); err != nil {
+					return err
+				}
 			}
 			if draft.Exists && runner == "" && !dryRun {
 				fmt.Fprintf(a.Out, "%s exists already and is left as it is. \"stile doctor\" checks it.\n", manifest.File)

@@ -14,6 +14,7 @@ import (
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/report"
+	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/tool/prove"
 )
@@ -77,7 +78,7 @@ func (a *app) warnOfUncommitted(ctx context.Context, store *record.Store, req pr
 	if req.Uncommitted || store.Repo.Bare {
 		return
 	}
-	if changed, _ := store.Repo.Run(ctx, "--no-optional-locks", "status", "--porcelain"); changed != "" {
+	if changed, _ := store.Repo.Run(ctx, "--no-optional-locks", "status", "--porcelain", "--", ":(top,exclude)"+manifest.LocalFile); changed != "" {
 		printer(a.Err).Say("warning: your uncommitted changes are left out; --uncommitted includes them")
 	}
 }
