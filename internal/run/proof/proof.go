@@ -76,7 +76,7 @@ func (p *Prover) begin(change Change) (*comparison, error) {
 	}
 	var hide []git.Entry
 	if c.Record != "" {
-		hide = []git.Entry{{Path: c.Record}}
+		hide = []git.Entry{{Path: c.Record}, {Path: p.Store.Layout.FoldingFile()}}
 	}
 	pins := slices.DeleteFunc(slices.Clone(c.Pins), c.inRecord)
 	if c.base, err = c.edit(tree{c.Base, c.Base, ""}, "the base", hide); err != nil {
