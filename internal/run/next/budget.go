@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/text/words"
 )
 
 // halfCent is the margin within which two sums of money count as equal.
@@ -67,7 +68,7 @@ func (r *run) afford(step Step) Step {
 		job.EstimateUSD = Estimate(budget.Ledger, job.Role, r.policy.Learnt)
 		switch limit := r.jobLimit(); {
 		case r.policy.Subscription && limit > 0 && count >= limit:
-			reason = fmt.Sprintf("the run has used its %d jobs — raise the limit to go on", limit)
+			reason = fmt.Sprintf("the run has used its %s — raise the limit to go on", words.Count(limit, "job"))
 		case !r.policy.Subscription && budget.LimitUSD != nil && usd+job.EstimateUSD > *budget.LimitUSD+halfCent:
 			reason = fmt.Sprintf("projected spend $%.2f exceeds cost_limit_usd $%s — raise the limit to go on", usd+job.EstimateUSD, dollars(*budget.LimitUSD))
 		default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/manifest"
+	"github.com/stile/stile/internal/text/words"
 )
 
 // DayUse is what was started on one day, UTC. The daily limit is the one rule
@@ -48,7 +49,7 @@ func (u DayUse) Forbids(m *manifest.Manifest, estimateUSD float64) string {
 	const advice = "; it goes on after midnight UTC, or once %s in stile.yaml is raised"
 	switch {
 	case m.DailyJobs > 0 && u.Jobs >= m.DailyJobs:
-		return fmt.Sprintf("today's %d jobs are used"+advice, m.DailyJobs, "daily_jobs")
+		return fmt.Sprintf("today's limit of %s is reached"+advice, words.Count(m.DailyJobs, "job"), "daily_jobs")
 	case m.Billing != manifest.Subscription && m.DailyBudgetUSD > 0 && u.USD+estimateUSD > m.DailyBudgetUSD:
 		return fmt.Sprintf("the next job would pass the daily limit ($%.2f of $%s used)"+advice, u.USD, dollars(m.DailyBudgetUSD), "daily_budget_usd")
 	}

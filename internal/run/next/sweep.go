@@ -6,6 +6,7 @@ import (
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/text/words"
 )
 
 // SweepStep returns the job that an unfinished sweep is due. The error says
@@ -35,7 +36,7 @@ func SweepResult(sweep *state.Sweep, policy Policy) (state.SweepResult, string) 
 	case last.Outcome == state.OutcomeEscalated:
 		return state.SweepEscalated, last.Note
 	case stuck != nil && stuck.Action == Escalate:
-		return state.SweepFailed, fmt.Sprintf("after %d jobs, %s", len(sweep.Ledger), last.Note)
+		return state.SweepFailed, fmt.Sprintf("after %s, %s", words.Count(len(sweep.Ledger), "job"), last.Note)
 	case overLimit(sweep, policy) != "":
 		return state.SweepFailed, last.Note + "; " + overLimit(sweep, policy)
 	}

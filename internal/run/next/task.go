@@ -7,6 +7,7 @@ import (
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/snapshot"
+	"github.com/stile/stile/internal/text/words"
 )
 
 // want is what one task would do if it were alone in the run.
@@ -116,7 +117,7 @@ func (r *run) asks(unit *snapshot.Unit) []state.Escalation {
 		case acceptance.RuleExtension:
 			e.Reason = fmt.Sprintf("task %s: the reviewer found something that the contract does not declare — %s", unit.Name, ask.Finding.What)
 		case acceptance.RuleRoundCap:
-			e.Reason = fmt.Sprintf("task %s: %d review rounds without convergence — see %s", unit.Name, len(unit.Chain.Rounds), unit.ReviewPath)
+			e.Reason = fmt.Sprintf("task %s: %s without convergence — see %s", unit.Name, words.Count(len(unit.Chain.Rounds), "review round"), unit.ReviewPath)
 		case acceptance.RuleReviewer:
 			e.Reason = fmt.Sprintf("reviewer escalated task %s — see %s", unit.Name, unit.ReviewPath)
 		default:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/format/state"
+	"github.com/stile/stile/internal/text/words"
 )
 
 // Money writes an amount, marked if any of it is an estimate.
@@ -66,7 +67,7 @@ func (s Spend) String() string {
 func (r Run) Spend() Spend {
 	switch used := Money(r.SpentUSD, r.Estimated); {
 	case r.JobLimit > 0:
-		return Spend{strconv.Itoa(r.JobsUsed), fmt.Sprint(r.JobLimit, " jobs"), float64(r.JobsUsed) / float64(r.JobLimit)}
+		return Spend{strconv.Itoa(r.JobsUsed), words.Count(r.JobLimit, "job"), float64(r.JobsUsed) / float64(r.JobLimit)}
 	case r.LimitUSD == nil:
 		return Spend{Used: used}
 	default:
