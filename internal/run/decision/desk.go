@@ -223,11 +223,3 @@ func (w *draft) allows(move next.Move) error {
 	move.Action = next.Verb(w.line.Action)
 	return next.Obstacle(w.s, w.Person.Name, move)
 }
-
-// required trims a text that a decision cannot do without.
-func required(flag string, text *string) error {
-	if *text = strings.TrimSpace(*text); *text == "" {
-		return fault.Usagef("%s needs a text", flag)
-	}
-	return nil
-}

@@ -17,7 +17,6 @@ import (
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/trust"
-	"github.com/stile/stile/internal/text/textfile"
 )
 
 // Malformed is the error for a file that a person gave and the gate on
@@ -37,15 +36,6 @@ func malformed(path string, content []byte, findings []agc.Finding) error {
 		return nil
 	}
 	return fault.Refusedf("%w", &Malformed{path, content, findings})
-}
-
-// plainText returns a person's file as UTF-8 with LF line ends, which agents and
-// diffs can read. What is no text is left for the gate to refuse.
-func plainText(raw []byte) []byte {
-	if text, _, err := textfile.Decode(raw); err == nil {
-		return text
-	}
-	return raw
 }
 
 // Correction is a person's new text for a file of a run.

@@ -35,7 +35,7 @@ func (d *Desk) Approve(ctx context.Context, a Approval) (*snapshot.Snapshot, err
 			return err
 		}
 		line := &w.line
-		line.Bound, line.Burden, line.Note, line.Hold = parts, a.Burden, strings.TrimSpace(a.Notes), strings.TrimSpace(a.Hold)
+		line.Bound, line.Burden, line.Note, line.Hold = parts, a.Burden, typed(a.Notes), typed(a.Hold)
 		if line.Burden == "" {
 			line.Burden = w.burden(a.Gate)
 		}
@@ -129,7 +129,7 @@ func (d *Desk) Decline(ctx context.Context, r Refusal) (*snapshot.Snapshot, erro
 		if _, err := w.packet(ctx, r.Gate, &r.Packet); err != nil {
 			return err
 		}
-		w.line.Note, w.line.Hold = r.Reason, strings.TrimSpace(r.Hold)
+		w.line.Note, w.line.Hold = r.Reason, typed(r.Hold)
 		if r.Gate == state.G2 {
 			if err := w.request(ctx, r.Reason, r.Comments, r.Tasks); err != nil {
 				return err
@@ -143,7 +143,7 @@ func (d *Desk) Decline(ctx context.Context, r Refusal) (*snapshot.Snapshot, erro
 		w.subject = state.Subject{Verb: state.VerbDeclined, Gate: r.Gate}
 		return nil
 	})
-	if err != nil || spent || strings.TrimSpace(r.Hold) != "" {
+	if err != nil || spent || typed(r.Hold) != "" {
 		return s, err
 	}
 	return d.Resume(ctx, Resumption{Slug: r.Slug})

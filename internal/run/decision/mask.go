@@ -18,10 +18,10 @@ func (d *Desk) secrets(commit string) *secret.Set {
 // a command or adopted work is refused, as masking would break those.
 func (d *Desk) maskDraft(ctx context.Context, in *Draft, base string) error {
 	secrets := d.secrets(base)
-	in.Intent, in.Ref, in.quotedTitle = secrets.Mask(in.Intent), secrets.Mask(in.Ref), secrets.Mask(in.quotedTitle)
+	in.Intent, in.Ref, in.quotedTitle = secrets.Mask(uncoloured(in.Intent)), secrets.Mask(in.Ref), secrets.Mask(in.quotedTitle)
 	secrets.MaskFields(in.Quote)
 	if in.Brief != nil {
-		in.Brief = []byte(secrets.Mask(string(plainText(in.Brief))))
+		in.Brief = []byte(secrets.Mask(uncoloured(string(plainText(in.Brief)))))
 	}
 	for _, given := range []struct {
 		flag   string

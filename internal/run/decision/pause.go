@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
@@ -27,7 +26,7 @@ func (d *Desk) PauseNow(ctx context.Context, slug, reason string) (*snapshot.Sna
 }
 
 func (d *Desk) pause(ctx context.Context, slug, reason string, now bool) (*snapshot.Snapshot, error) {
-	reason = cmp.Or(strings.TrimSpace(reason), "on hold")
+	reason = cmp.Or(typed(reason), "on hold")
 	return d.decide(ctx, slug, trust.Pause, func(w *draft) error {
 		if err := w.allows(next.Move{}); err != nil {
 			return err

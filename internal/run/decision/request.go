@@ -12,7 +12,6 @@ import (
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
-	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/snapshot"
 	"github.com/stile/stile/internal/run/trust"
@@ -39,7 +38,7 @@ func (w *draft) request(ctx context.Context, reason string, comments []trust.Com
 	}
 	comments = slices.Clone(comments)
 	for i := range comments {
-		if err := w.placeComment(&comments[i], r.changed); err != nil {
+		if err := w.placeComment(&comments[i], r); err != nil {
 			return err
 		}
 	}
@@ -53,9 +52,8 @@ func (w *draft) request(ctx context.Context, reason string, comments []trust.Com
 }
 
 // placeComment tidies a comment, and refuses one that is on no line of the run's
-// code. A line that the run has deleted is numbered as in the base, so in a
-// changed file any number is taken.
-func (w *draft) placeComment(c *trust.Comment, changed []git.Entry) error {
+// code. A line that the run has deleted may be numbered as in the base.
+func (w *draft) placeComment(c *trust.Comment, r router) error {
 	// Words from a forge were placed as they were fetched, and may be on no line.
 	if len(c.From) > 0 {
 		if slices.ContainsFunc(c.From, w.s.Taken) {
@@ -63,22 +61,26 @@ func (w *draft) placeComment(c *trust.Comment, changed []git.Entry) error {
 		}
 		return nil
 	}
-	c.Path, c.Text = path.Clean(filepath.ToSlash(c.Path)), strings.TrimSpace(c.Text)
-	var paths []string
-	for _, file := range changed {
-		paths = append(paths, file.Path)
+	c.Path, c.Text = path.Clean(filepath.ToSlash(c.Path)), typed(c.Text)
+	lines := 0
+	for _, commit := range []string{r.base, w.s.Run.Commit} {
+		if content, err := w.store.Repo.ReadFile(commit, c.Path); err == nil {
+			lines = max(lines, bytes.Count(content, []byte("\n"))+1)
+		}
 	}
-	content, missing := w.store.Repo.ReadFile(w.s.Run.Commit, c.Path)
-	switch lines := bytes.Count(content, []byte("\n")) + 1; {
+	var changed []string
+	for _, file := range r.changed {
+		changed = append(changed, file.Path)
+	}
+	switch {
 	case c.Text == "":
 		return fault.Usagef("the comment on %s has no text", c.Path)
 	case c.Line < 1 || c.End != 0 && c.End < c.Line:
 		return fault.Usagef("the comment on %s needs a line from 1 up, or a range from its first line to its last", c.Path)
-	case slices.Contains(paths, c.Path):
-	case missing != nil:
-		return fault.Usagef("%s has no file %q to comment on%s; give its path from the top of the repository", w.s.Run.Slug, c.Path, fault.Suggest(c.Path, paths))
-	case c.Line > lines:
-		return fault.Usagef("%s has no line %d", c.Path, c.Line)
+	case lines == 0 && !slices.Contains(changed, c.Path): // a submodule has changed without being a file
+		return fault.Usagef("%s has no file %q to comment on%s; give its path from the top of the repository", w.s.Run.Slug, c.Path, fault.Suggest(c.Path, changed))
+	case lines > 0 && max(c.Line, c.End) > lines:
+		return fault.Usagef("%s has no line %d", c.Path, max(c.Line, c.End))
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package decision
 
 import (
 	"context"
-	"strings"
 
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
@@ -27,7 +26,7 @@ func (d *Desk) Resolve(ctx context.Context, r Resolution) (*snapshot.Snapshot, e
 	if err := required("--note", &r.Note); err != nil {
 		return nil, err
 	}
-	r.Hold = strings.TrimSpace(r.Hold)
+	r.Hold = typed(r.Hold)
 	resumes := false
 	s, err := d.decide(ctx, r.Slug, trust.Resolve, func(w *draft) error {
 		resumes = r.Hold == "" && next.Resumes(w.s, next.MoveResolve)

@@ -29,6 +29,7 @@ func Route(ctx context.Context, store *record.Store, s *snapshot.Snapshot, reaso
 type router struct {
 	s       *snapshot.Snapshot
 	chosen  []string // by the person, which settles it
+	base    string   // the commit against which files have changed
 	changed []git.Entry
 }
 
@@ -42,8 +43,8 @@ func newRouter(ctx context.Context, loader *snapshot.Loader, s *snapshot.Snapsho
 			return router{}, fault.Usagef("%s has no task %q%s", s.Run.Slug, id, fault.Suggest(id, ids))
 		}
 	}
-	_, changed, err := loader.Changes(ctx, s)
-	return router{s, chosen, changed}, err
+	base, changed, err := loader.Changes(ctx, s)
+	return router{s, chosen, base, changed}, err
 }
 
 // requests makes a request of the reason and of each comment, and returns them
