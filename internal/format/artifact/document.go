@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -216,4 +217,9 @@ func ParseBrief(raw []byte) *Brief {
 		b.Profile, _, _ = strings.Cut(Key(b.Markdown.Plain(s.Passages[0].Lines)), " ")
 	}
 	return b
+}
+
+// SaysNothing reports whether a section's text is empty, or is wholly a way to say "none".
+func SaysNothing(text string) bool {
+	return strings.TrimSpace(text) == "" || slices.Contains([]string{"none", "none stated", "nothing", "n a"}, Key(text))
 }

@@ -92,7 +92,7 @@ func (s Sources) growDomain(files map[string][]byte, domain string, f agc.Findin
 	if slices.ContainsFunc(rows, func(row aac.Row) bool { return row.ID == name || row.Text == name }) {
 		return true
 	}
-	candidates := aac.Rows([]byte(caseOf(f) + "\n" + note))
+	candidates := aac.Rows([]byte(CaseOf(f) + "\n" + note))
 	for _, probe := range s.probeFiles(f) {
 		text, _ := s.Read(probe)
 		candidates = append(candidates, aac.Rows(text)...)

@@ -89,7 +89,7 @@ func (s Sources) standing() []claim {
 	}
 	statement := "The changed code has no defect with a concrete failure scenario."
 	if _, doc := s.authority(); doc != nil {
-		if excluded := runOn(doc.Body(outOfScope)); !saysNothing(excluded) {
+		if excluded := runOn(doc.Body(outOfScope)); !artifact.SaysNothing(excluded) {
 			statement += " Out of scope, and so no defect: “" + excluded + "”"
 		}
 	}
@@ -112,11 +112,6 @@ func runOn(body string) string {
 		}
 	}
 	return strings.TrimPrefix(text.String(), " ")
-}
-
-// saysNothing reports whether a section's text is empty or only says "None".
-func saysNothing(body string) bool {
-	return slices.Contains([]string{"", "none", "none stated", "nothing", "n a"}, artifact.Key(body))
 }
 
 func (s Sources) criterion(c claim) (aac.Criterion, error) {

@@ -18,7 +18,7 @@ func exclude(text []byte, doc *artifact.Document, note string) []byte {
 	body := doc.Markdown.Input(section.Span)
 	head, tail := text[:body.End], bytes.TrimLeft(text[body.End:], " \t\n")
 	gap, bullet := "\n\n", "- "
-	if saysNothing(section.Body) {
+	if artifact.SaysNothing(section.Body) {
 		head = text[:body.Start]
 	} else if final := last(section.Passages); final != nil && final.Item != nil && !final.Ordered {
 		gap = "\n"

@@ -64,7 +64,7 @@ func (j *Judgment) restate(before item) (item, bool) {
 	if !declared || c.Domain == nil {
 		return it, declared
 	}
-	row, declared := j.in.Sources.declaredCase(c, caseOf(it.Finding))
+	row, declared := j.in.Sources.declaredCase(c, CaseOf(it.Finding))
 	it.Location = caseLocation(c, row)
 	if isExtension(before.Finding) {
 		it.ID = declaredID(j.gate, it)

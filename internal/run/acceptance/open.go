@@ -55,8 +55,8 @@ func caseLocation(c *aac.Criterion, name string) string {
 	return c.ID + "#" + name
 }
 
-// caseOf is the inverse of caseLocation. It is "" for a finding with no case.
-func caseOf(f agc.Finding) string {
+// CaseOf returns the case that a finding is about, or "". It is the inverse of caseLocation.
+func CaseOf(f agc.Finding) string {
 	if name, ok := strings.CutPrefix(f.Location, f.Class+"#"); ok {
 		return name
 	}
@@ -79,14 +79,14 @@ func grownInto(contract *aac.Contract, f agc.Finding) *aac.Criterion {
 // declaredID returns the id of a finding against a criterion. It is made from
 // the case where there is one, so that a case that fails again has regressed.
 func declaredID(gate string, it item) string {
-	return gate + "/" + it.Class + "/" + cmp.Or(caseOf(it.Finding), it.number)
+	return gate + "/" + it.Class + "/" + cmp.Or(CaseOf(it.Finding), it.number)
 }
 
 // restate returns a blocking finding of an earlier round as it reads under a
 // later contract, and whether that contract declares it. An extension is
 // declared once it has been grown, and then has a new id.
 func restate(it item, gate string, contract *aac.Contract) (item, bool) {
-	name, c := caseOf(it.Finding), contract.ByClass(it.Class)
+	name, c := CaseOf(it.Finding), contract.ByClass(it.Class)
 	extension := isExtension(it.Finding)
 	if extension {
 		c = grownInto(contract, it.Finding)
@@ -113,7 +113,7 @@ func restate(it item, gate string, contract *aac.Contract) (item, bool) {
 
 // grownCase returns the name under which an extension's case joins a criterion.
 func grownCase(f agc.Finding) string {
-	name := cmp.Or(caseOf(f), commandCase)
+	name := cmp.Or(CaseOf(f), commandCase)
 	if rows := aac.Rows([]byte(name)); len(rows) == 1 && rows[0].Named {
 		return rows[0].ID
 	}

@@ -107,7 +107,7 @@ func (s Sources) intent() string {
 		return fallback
 	}
 	intent := cmp.Or(oneLine(brief.Body("Problem")), brief.Title, fallback)
-	if constraints := oneLine(brief.Body("Constraints")); !saysNothing(constraints) {
+	if constraints := oneLine(brief.Body("Constraints")); !artifact.SaysNothing(constraints) {
 		intent += " Constraints: " + constraints
 	}
 	return intent

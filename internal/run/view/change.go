@@ -187,7 +187,7 @@ func (p Proof) sound() bool {
 // code that has changed since: outdated says that of the verifier's, and unseen
 // of each task's reviewer's.
 func prove(s *snapshot.Snapshot, criterion aac.Criterion, outdated bool, unseen map[string][]string) Proof {
-	p := Proof{ID: criterion.ID, Statement: criterion.Statement, Kind: criterion.Kind}
+	p := Proof{ID: criterion.ID, Statement: statement(s, criterion), Kind: criterion.Kind}
 	of := func(report *acceptance.Report) []acceptance.Result {
 		if report == nil {
 			return []acceptance.Result{}

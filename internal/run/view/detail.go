@@ -97,7 +97,7 @@ func (v *Viewer) Detail(ctx context.Context, s *snapshot.Snapshot) *Detail {
 		return d
 	}
 	st := s.State
-	d.Requests, d.Questions, d.Definitions, d.Stages, d.Work = v.loader.Standings(s), Questions(s), Definitions(s), stages(s), work(s)
+	d.Requests, d.Questions, d.Definitions, d.Stages, d.Work = v.loader.Standings(s), v.Questions(s), Definitions(s), stages(s), work(s)
 	if c := st.Closure; c != nil {
 		d.Closure = &Closure{c.As, c.By, c.At, c.Reason}
 	}

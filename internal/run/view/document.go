@@ -107,16 +107,17 @@ func document(s *snapshot.Snapshot, d *artifact.Document) Document {
 // arrange puts a packet's documents in reading order: the gate's own before the
 // brief, and at the top what a person is likeliest to disagree with. A section
 // that the packet also gives in a better form is folded. One is dropped only if
-// it says nothing, or is shown whole among the doubts.
-func arrange(p *Packet) (lead *Section, reading []Document) {
+// it says nothing, or is shown whole among the doubts, and so is a document
+// that has no other.
+func arrange(p *Packet, documents []Document) (lead *Section, reading []Document) {
 	var briefs []Document
-	for _, doc := range p.Documents {
-		background := doc.File == snapshot.BriefFile && len(p.Documents) > 1
+	for _, doc := range documents {
+		background := doc.File == snapshot.BriefFile && (len(documents) > 1 || p.Change != nil)
 		sections := doc.Sections
 		doc.Sections = nil
 		for _, section := range sections {
 			switch {
-			case saysNothing(section.Body), section.Body == p.Title, p.Change != nil && section.is(gapsSection):
+			case artifact.SaysNothing(section.Body), section.Body == p.Title, p.Change != nil && section.is(gapsSection):
 				continue
 			case lead == nil && section.is("Assumptions", "Rollback plan"):
 				lead = &section
@@ -129,16 +130,13 @@ func arrange(p *Packet) (lead *Section, reading []Document) {
 			}
 			doc.Sections = append(doc.Sections, section)
 		}
-		if background {
+		switch {
+		case len(doc.Sections) == 0:
+		case background:
 			briefs = append(briefs, doc)
-		} else {
+		default:
 			reading = append(reading, doc)
 		}
 	}
 	return lead, append(reading, briefs...)
-}
-
-// saysNothing reports whether a text is empty, or is wholly a way to say "none".
-func saysNothing(text string) bool {
-	return strings.TrimSpace(text) == "" || slices.Contains([]string{"none", "none stated", "nothing", "n a"}, artifact.Key(text))
 }

@@ -132,7 +132,7 @@ func gaps(s *snapshot.Snapshot) Doubt {
 	var bodies []string
 	if report := s.Docs.Verification; report != nil {
 		for _, section := range report.Sections {
-			if section.Key == artifact.Key(gapsSection) && !saysNothing(section.Body) {
+			if section.Key == artifact.Key(gapsSection) && !artifact.SaysNothing(section.Body) {
 				bodies = append(bodies, section.Body)
 			}
 		}
@@ -144,19 +144,20 @@ func gaps(s *snapshot.Snapshot) Doubt {
 // builder's earlier rounds count too, since their work is still in the change.
 func (v *Viewer) leftOpen(s *snapshot.Snapshot, stage state.Stage) []Point {
 	var points []Point
-	later := map[state.Job]bool{}
+	later, told := map[state.Job]bool{}, map[[2]string]bool{}
 	for _, e := range slices.Backward(s.State.Budget.Ledger) {
 		unit := state.Job{Role: e.Role, Task: e.Task}
 		taken := e.Outcome == state.OutcomeLanded || e.Outcome == state.OutcomeUnchanged
 		if !taken || !stage.Has(e.Role) || later[unit] && e.Role.Part().Owes != state.WorkItems {
 			continue
 		}
-		point := Point{Subject: Label(e), Text: unsettled(brief.ParseReturn(v.loader.Note(s, e.Job).Return))}
+		point := Point{Subject: Label(e), Text: v.unsettled(s, e)}
 		if later[unit] {
 			point.Subject = Label(state.Entry{Role: e.Role, Task: e.Task}) + ", earlier"
 		}
-		if point.Text != "" && !slices.ContainsFunc(points, func(p Point) bool { return p.Text == point.Text }) {
-			points = append(points, point)
+		// Two tasks may leave the same thing open, and each is news.
+		if matter := [2]string{e.Task, point.Text}; point.Text != "" && !told[matter] {
+			points, told[matter] = append(points, point), true
 		}
 		later[unit] = true
 	}
@@ -164,9 +165,10 @@ func (v *Viewer) leftOpen(s *snapshot.Snapshot, stage state.Stage) []Point {
 	return points
 }
 
-// unsettled returns what a return leaves open, after its verdict if that is
+// unsettled returns what a job's last message leaves open, after its verdict if that is
 // more than the one word that is asked for.
-func unsettled(r brief.Return) string {
+func (v *Viewer) unsettled(s *snapshot.Snapshot, e state.Entry) string {
+	r := brief.ParseReturn(v.loader.Note(s, e.Job).Return)
 	var said []string
 	if len(strings.Fields(r.Verdict)) > 1 {
 		said = append(said, r.Verdict)
@@ -196,7 +198,7 @@ func amendments(s *snapshot.Snapshot) Doubt {
 		case state.Grow:
 			point.Text = fmt.Sprintf("grown by %s to cover: %s", by, what)
 		case state.Narrow:
-			point.Text = fmt.Sprintf("%s (narrowed by %s, to drop: %s)", e.Resolution, by, what)
+			point.Text = fmt.Sprintf("narrowed by %s to drop: %s\nin these words: %s", by, what, e.Resolution)
 		case state.Close:
 			point.Text = fmt.Sprintf("sent back by %s to be amended: %s", by, e.Resolution)
 		}

@@ -82,7 +82,7 @@ func Definitions(s *snapshot.Snapshot) map[string]string {
 	definitions := artifact.Definitions(s.Docs.Spec, s.Docs.Plan)
 	for _, c := range criteria(s) {
 		if definitions[c.ID] == "" {
-			definitions[c.ID] = c.Statement
+			definitions[c.ID] = statement(s, c)
 		}
 	}
 	return definitions

@@ -12,7 +12,6 @@ import (
 	"github.com/stile/stile/internal/host/manifest"
 	"github.com/stile/stile/internal/run/next"
 	"github.com/stile/stile/internal/run/snapshot"
-	"github.com/stile/stile/internal/run/trust"
 )
 
 // Inbox is what waits for people.
@@ -36,12 +35,12 @@ type Item struct {
 	Moves []next.Move `json:"moves"`
 }
 
-func items(s *snapshot.Snapshot, step next.Step, updated string) []Item {
+func (v *Viewer) items(s *snapshot.Snapshot, step next.Step, updated string) []Item {
 	var list []Item
 	for _, it := range step.Items {
 		item := Item{
 			Slug: s.Run.Slug, Kind: it.Kind, Gate: optional(it.Gate), Index: it.Index, Summary: it.Summary, Next: it.Next,
-			Since: cmp.Or(since(s, it), updated), Runner: it.Runner, Moves: it.Moves,
+			Since: cmp.Or(v.since(s, it), updated), Runner: it.Runner, Moves: it.Moves,
 		}
 		if it.Kind == next.KindExtension {
 			if f := raised(s, s.State.Escalations[*it.Index]); f != nil {
@@ -51,44 +50,6 @@ func items(s *snapshot.Snapshot, step next.Step, updated string) []Item {
 		list = append(list, item)
 	}
 	return list
-}
-
-// since returns when an item began to wait, or "" if that is when the run last moved.
-func since(s *snapshot.Snapshot, it next.Item) (at string) {
-	switch {
-	case it.Index != nil:
-		return s.State.Escalations[*it.Index].At
-	case it.Kind == next.KindReady:
-		return s.State.Gates[s.Gates[len(s.Gates)-1].ID].At
-	case it.Kind == next.KindHostFault:
-		// Trying again, and meeting the same fault, is no new wait.
-		for _, e := range slices.Backward(s.State.Budget.Ledger) {
-			if e.Adapter == it.Runner && !next.Live(e) {
-				if e.Outcome != state.OutcomeHostFault {
-					break
-				}
-				at = e.At
-			}
-		}
-	case it.Kind != next.KindMalformed && it.Kind != next.KindUntrusted:
-		for _, e := range s.State.Budget.Ledger {
-			at = max(at, e.At)
-		}
-		for _, d := range s.Decisions {
-			caused := d.Action == trust.Edit && it.Kind == next.KindStale || d.Action != trust.Edit && it.Kind == next.KindPaused
-			if caused || restartsWait(d.Decision) {
-				at = max(at, d.At)
-			}
-		}
-	}
-	return at
-}
-
-// restartsWait reports whether a gate's wait is counted anew from a decision.
-// Editing the packet is part of deciding it, and pausing, resuming or raising a
-// limit leaves it as it was.
-func restartsWait(d trust.Decision) bool {
-	return d.Action != trust.Edit && d.Action != trust.Pause && (d.Action != trust.Resume || d.Gate != "")
 }
 
 // drive is the move of a run that only waits for an engine.

@@ -142,7 +142,7 @@ func (v *Viewer) stories(ctx context.Context, places []record.Run) (map[string]s
 		if timed {
 			since = waiting[c.parents[0]]
 		}
-		if timed && (subject.Verb == state.VerbEdited || subject.Verb == state.VerbPaused || subject.Verb == state.VerbResumed && len(subject.Reopened) == 0) {
+		if timed && slices.Contains(steering, subject.Verb) && len(subject.Reopened) == 0 {
 			waiting[c.id] = since
 		}
 		if copied[c.id] {
@@ -204,10 +204,9 @@ func (v *Viewer) copies(commits []walked) map[string]bool {
 // not, and are passed over without the grammar's cost.
 func measured(line string) (state.Subject, bool) {
 	_, message, _ := strings.Cut(line, "): ")
-	for _, start := range []state.Verb{"G", state.VerbBounced, state.VerbEdited, state.VerbStaged, state.VerbPaused, state.VerbResumed} {
-		if strings.HasPrefix(message, string(start)) {
-			return state.ParseSubject(line)
-		}
+	starts := func(verb state.Verb) bool { return strings.HasPrefix(message, string(verb)) }
+	if starts("G") || starts(state.VerbBounced) || starts(state.VerbStaged) || slices.ContainsFunc(steering, starts) {
+		return state.ParseSubject(line)
 	}
 	return state.Subject{}, false
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/stile/stile/aac"
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/state"
@@ -48,7 +49,8 @@ type Packet struct {
 
 	Documents []Document `json:"documents"`
 	// Lead and Reading are Documents as a person should read them: the section
-	// that is likeliest to be disagreed with, and then all the rest.
+	// that is likeliest to be disagreed with, and then all the rest. At a patch
+	// run's G2, Reading also has the brief that the change is to meet.
 	Lead    *Section   `json:"-"`
 	Reading []Document `json:"-"`
 	// Files are those of the run's folder that the gate binds, and Pinned those
@@ -107,7 +109,11 @@ func (v *Viewer) Packet(ctx context.Context, s *snapshot.Snapshot, id state.Gate
 		}
 	}
 	p.Doubts = v.doubts(ctx, s, stage, p)
-	p.Lead, p.Reading = arrange(p)
+	reading := p.Documents
+	if p.Change != nil && slices.ContainsFunc(criteria(s), func(c aac.Criterion) bool { return abridged(s, c) }) {
+		reading = append(slices.Clip(reading), document(s, s.Docs.Brief.Document))
+	}
+	p.Lead, p.Reading = arrange(p, reading)
 	return p, nil
 }
 

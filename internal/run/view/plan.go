@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/aac"
+	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/snapshot"
 )
@@ -159,9 +160,10 @@ func choices(s *snapshot.Snapshot) []Choice {
 }
 
 // worded reports whether a criterion says more than its command does. The
-// others are the standing criteria, and those that "--check" makes.
+// others are those that "--check" makes, and the standing criteria, unless the
+// spec exempts some defects: G0 folds that list.
 func worded(s *snapshot.Snapshot, id string) bool {
-	if s.Docs.Spec != nil && s.Docs.Spec.Criterion(id) != nil {
+	if spec := s.Docs.Spec; spec != nil && (spec.Criterion(id) != nil || id == acceptance.Defect && !artifact.SaysNothing(spec.Body("Out of scope"))) {
 		return true
 	}
 	return s.Sources.File != nil && slices.ContainsFunc(s.Sources.File.Entries, func(e acceptance.Entry) bool {
@@ -170,7 +172,7 @@ func worded(s *snapshot.Snapshot, id string) bool {
 }
 
 func describe(s *snapshot.Snapshot, c aac.Criterion) Criterion {
-	described := Criterion{ID: c.ID, Statement: c.Statement, Kind: c.Kind, Pins: s.Sources.File.PinnedBy(c.ID), Owner: c.Owner}
+	described := Criterion{ID: c.ID, Statement: statement(s, c), Kind: c.Kind, Pins: s.Sources.File.PinnedBy(c.ID), Owner: c.Owner}
 	switch {
 	case c.Cases != nil:
 		described.Covers = "cases: " + strings.Join(c.Cases.IDs, ", ")

@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/agc"
 	"github.com/stile/stile/internal/format/state"
@@ -27,16 +28,22 @@ type Question struct {
 	Finding *agc.Finding `json:"finding,omitempty"`
 	// Criterion is the one that the finding is about, if any.
 	Criterion *Criterion `json:"criterion,omitempty"`
+	// Case is the case of an extension, which the criterion does not list.
+	Case string `json:"case,omitempty"`
+	// Scripts are the files of the run's folder that the probe runs.
+	Scripts []string `json:"scripts,omitempty"`
 	// Restates is the statement that the note of a narrow replaces, to be offered
 	// for editing. If it is "", the note becomes an item of Out of scope.
 	Restates string `json:"restates,omitempty"`
 	// Disputed are the findings that still block the task, when the question is
 	// what to do about them.
 	Disputed []agc.Finding `json:"disputed,omitempty"`
+	// Builder is the other side of that dispute, if the builder has given one.
+	Builder string `json:"builder,omitempty"`
 }
 
 // Questions returns a run's open escalations.
-func Questions(s *snapshot.Snapshot) []Question {
+func (v *Viewer) Questions(s *snapshot.Snapshot) []Question {
 	questions := []Question{}
 	for _, i := range s.OpenEscalations() {
 		e := s.State.Escalations[i]
@@ -46,6 +53,9 @@ func Questions(s *snapshot.Snapshot) []Question {
 		}
 		if q.Finding != nil {
 			q.explain(s)
+		}
+		if len(q.Disputed) > 0 {
+			q.Builder = v.builderSays(s, e.Task)
 		}
 		questions = append(questions, q)
 	}
@@ -57,13 +67,29 @@ func (q *Question) explain(s *snapshot.Snapshot) {
 	for _, c := range criteria(s) {
 		if q.Extension && c.Class == q.Finding.Class || q.Rule == acceptance.RuleRecurrence && c.ID == q.Finding.Location {
 			q.Criterion = new(describe(s, c))
+			if q.Extension && c.ID != acceptance.Regression {
+				q.Restates = c.Statement
+			}
 		}
 	}
-	if !q.Extension {
+	if q.Extension {
+		q.Case = acceptance.CaseOf(*q.Finding)
+		q.Scripts = s.Names(func(name string) bool { return strings.Contains(q.Finding.Check.Run, s.Run.Path(name)) })
+	} else {
 		q.Disputed = unit.Chain.ForBuilder(unit.Contract)
-	} else if q.Criterion != nil && q.Criterion.ID != acceptance.Regression {
-		q.Restates = q.Criterion.Statement
 	}
+}
+
+// builderSays returns the notes of a task's work item, and what its last builder left open.
+func (v *Viewer) builderSays(s *snapshot.Snapshot, task string) string {
+	open := ""
+	for _, e := range slices.Backward(s.State.Budget.Ledger) {
+		if e.Role == state.Implementer && e.Task == task {
+			open = v.unsettled(s, e)
+			break
+		}
+	}
+	return strings.TrimSpace(strings.TrimSpace(s.Units[task].Item.Notes) + "\n" + open)
 }
 
 // raised returns the finding of a review round that an escalation is about, or nil.

@@ -60,7 +60,7 @@ func (v *Viewer) fill(ctx context.Context, r *row, s *snapshot.Snapshot, bases *
 	step := next.Derive(s, policy)
 	r.Run = summarize(s, step, policy)
 	r.Run.Title = v.title(s)
-	r.Items = items(s, step, r.Run.Updated)
+	r.Items = v.items(s, step, r.Run.Updated)
 	if len(step.Jobs) > 0 {
 		r.NextUSD = &step.Jobs[0].EstimateUSD
 	}

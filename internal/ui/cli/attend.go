@@ -224,7 +224,7 @@ func (in interview) edit(ctx context.Context, files []string) (err error) {
 }
 
 func (in interview) answer(ctx context.Context, item view.Item) error {
-	questions := view.Questions(in.s)
+	questions := view.New(in.store).Questions(in.s)
 	q := questions[slices.IndexFunc(questions, func(q view.Question) bool { return q.Index == *item.Index })]
 	for show := func(p terminal.Printer) { p.Question(q) }; ; show = func(terminal.Printer) {} {
 		move, err := in.ask.Choose(show, item.Moves)

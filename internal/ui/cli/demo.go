@@ -81,16 +81,16 @@ func (a *app) demoInBrowser(ctx context.Context, store *record.Store, pages *gat
 
 // agree shows what a person would see at a stop of the demo, and decides for them.
 func (a *app) agree(ctx context.Context, store *record.Store, s *snapshot.Snapshot, item view.Item) (bool, error) {
-	out := printer(a.Out)
+	out, viewer := printer(a.Out), view.New(store)
 	if item.Gate != nil {
-		packet, err := view.New(store).Packet(ctx, s, *item.Gate)
+		packet, err := viewer.Packet(ctx, s, *item.Gate)
 		if err != nil {
 			return false, err
 		}
 		fmt.Fprintln(a.Out)
 		out.Packet(packet)
 	}
-	for _, question := range view.Questions(s) {
+	for _, question := range viewer.Questions(s) {
 		out.Question(question)
 	}
 	desk, err := decision.Open(ctx, store)

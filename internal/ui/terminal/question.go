@@ -16,6 +16,12 @@ func (p Printer) Question(q view.Question) {
 	}
 	fmt.Fprintln(p.W)
 	p.finding(*q.Finding)
+	for _, script := range q.Scripts {
+		p.Hint("  read it:", "stile show "+q.Slug+" "+script)
+	}
+	if q.Case != "" {
+		p.line(cell{"  new case: ", dim}, cell{text: q.Case})
+	}
 	if q.Criterion != nil {
 		p.heading("The criterion")
 		p.list("  ", criterionRows(*q.Criterion))
@@ -24,8 +30,12 @@ func (p Printer) Question(q view.Question) {
 		p.heading("In dispute")
 	}
 	for _, f := range q.Disputed {
-		p.list("  ", [][]cell{{{f.Class, cyan}, {f.What, yellow}}})
+		p.list("  ", [][]cell{{{f.Class, cyan}, {f.What + " (" + f.Location + ")", yellow}}})
 		p.finding(f)
+	}
+	if q.Builder != "" {
+		p.heading("The builder says")
+		p.text("  ", q.Builder)
 	}
 	fmt.Fprintln(p.W)
 	for _, option := range q.Finding.Remedy.Options {

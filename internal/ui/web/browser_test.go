@@ -18,7 +18,7 @@ import (
 // patience bounds a wait only so that a failure is reported.
 const patience = 60 * time.Second
 
-const desktop = 1280
+const phone, desktop = 390, 1280
 
 // browser is a tab of real Chromium on a site. Anything on its console fails the test.
 type browser struct {

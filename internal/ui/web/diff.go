@@ -45,6 +45,14 @@ const wholeDiff = "diff"
 // Grouped reports whether the files are in the order of their tasks.
 func (c *changes) Grouped() bool { return c.Name == wholeDiff }
 
+// Size returns the lines that all its files add and delete.
+func (c *changes) Size() (size struct{ Added, Deleted int }) {
+	for _, file := range c.Files {
+		size.Added, size.Deleted = size.Added+file.Added, size.Deleted+file.Deleted
+	}
+	return size
+}
+
 // FileLink returns the address of a page of one file's lines.
 func (c *changes) FileLink(path string, page int) string {
 	query := url.Values{"path": {path}, "page": {strconv.Itoa(page)}}

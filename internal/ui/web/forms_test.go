@@ -2,8 +2,6 @@ package web_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -18,8 +16,9 @@ import (
 func TestFormsInChromium(t *testing.T) {
 	testenv.Heavy(t)
 	s := newSite(t, map[string]string{
-		"reviewer-01-a-1.sh": "agent review request-changes 'AC1.1|empty|test -s none.txt'\n",
-		"analyst-1.sh":       `echo '# Specification: Half' >"$STILE_ARTIFACT"` + "\n",
+		"reviewer-01-a-1.sh":          "agent review request-changes 'AC1.1|empty|test -s none.txt'\n",
+		"reviewer-01-sort-lines-1.sh": "sleep 2; agent default\n",
+		"analyst-1.sh":                `echo '# Specification: Half' >"$STILE_ARTIFACT"` + "\n",
 	})
 	s.env = append(s.env, "AGENT_TASKS=01-a 02-b")
 	b := s.serve("ui").browse()
@@ -32,7 +31,7 @@ func TestFormsInChromium(t *testing.T) {
 	b.steers()
 	b.filters()
 	b.notifies()
-	b.subscription()
+	b.figures()
 }
 
 // comesBack leaves the page, and returns to it.
@@ -161,7 +160,6 @@ func (b *browser) extension() {
 	b.comesBack()
 	b.has("[name=how]:checked", "narrow")
 	b.has("#narrowed-0", "The file `a.txt` is not empty.")
-	b.looksRight("extension")
 	b.choose("#narrowed-0", "The file `a.txt` has a line.")
 	b.click("#resolve-0 button")
 	b.sees("#toast", "escalation 0 resolved")
@@ -220,30 +218,4 @@ func (b *browser) notifies() {
 	b.until(`raised.join() === "Trim the lines"`)
 	b.stile("arm", "trim")
 	b.until(`raised.join() === "Trim the lines,Trim the lines"`)
-}
-
-func (b *browser) subscription() {
-	if err := os.WriteFile(filepath.Join(b.dir, "stile.local.yaml"), []byte("billing: subscription\n"), 0o666); err != nil {
-		b.Fatal(err)
-	}
-	b.open("/new")
-	b.click("#stage [type=reset]")
-	b.hidden("[name=budget_usd]")
-	b.choose("[name=intent]", "Sort lines")
-	b.choose("[name=budget_jobs]", "5")
-	b.click("#stage button")
-	b.click("#arm button")
-	b.sees(".need", "G1")
-	b.stile("approve", "sort-lines", "G1")
-	b.stile("run", "sort-lines")
-	b.sees(".budget", "2 of 5 jobs")
-	b.stile("approve", "sort-lines", "G2")
-
-	b.open("/")
-	b.click("#item-sort-lines-ready a")
-	b.click("#land button")
-	b.sees("#standing", "Done, and landed")
-	b.hidden(".steer")
-	b.open("/runs/sort-lines/files/intent-brief.md?mode=edit")
-	b.hidden(`#edit, [href$="mode=edit"]`)
 }

@@ -68,7 +68,7 @@ func (o offers) Resumes() bool { return o.first(func(m next.Move) bool { return 
 type choice struct{ Field, Value, Name, Effect string }
 
 // Choices words the ways in which the moves resolve an escalation, the suggested one first.
-func (o offers) Choices() (choices []choice) {
+func (o offers) Choices(q *view.Question) (choices []choice) {
 	effects := map[string][2]string{
 		string(state.Grow):              {"Grow", "Add this case to the contract, and have it built."},
 		string(state.Close):             {"Close", "Have the criterion amended to decide this whole kind of case."},
@@ -78,6 +78,11 @@ func (o offers) Choices() (choices []choice) {
 		string(state.ReturnToImplement): {"Rebuild", "Have the task worked on again."},
 		string(state.ReReview):          {"Review", "Have the same work judged again."},
 		string(state.RePlan):            {"Re-plan", "Have the plan changed first."},
+	}
+	if q != nil && len(q.Disputed) > 0 {
+		effects[""] = [2]string{"Go on", "Take no side, and let both try again."}
+		effects[string(state.ReturnToImplement)] = [2]string{"Rebuild", "The reviewer is right: have the builder mend it."}
+		effects[string(state.ReReview)] = [2]string{"Review", "The builder is right: have the work judged again."}
 	}
 	for _, m := range o.All(next.MoveResolve) {
 		c := choice{Field: "disposition", Value: string(m.Disposition)}

@@ -92,6 +92,19 @@ printf 'verdict: done\nchanged: see diff\nran: none\nevidence: none\nopen: none\
 `, layers[i], answer)
 	}
 	written["reviewer-01-store-2.sh"] = `agent review approve; printf '\n## Verify round\n\n- **N2 — resolved** — The bound was read again.\n' >>"$STILE_ARTIFACT"` + "\n"
+	// The export's reviewer first finds a case that no criterion lists, and then a fault that it never gives up.
+	written["reviewer-03-export-1.sh"] = `mkdir -p "$STILE_RUN_DIR/probes"; echo 'grep -q page.Deleted export/list.go' >"$STILE_RUN_DIR/probes/deleted.sh"
+agent review request-changes 'AC3.4|cursor-of-a-deleted-row|sh runs/paging/probes/deleted.sh|export/list.go:9' 'defect|||export/list.go:7'
+sed -i.old 's/Fault number 1/A cursor of a deleted row starts again at the first page/
+s/Input 1 gives a wrong result/An export reads page one, its last row is deleted, and the next call returns page one again/
+s/Fault number 2/The export stops after 200 rows/
+s/Input 2 gives a wrong result/A tenant with 201 accounts exports them, and the file lacks the last one without any error/' "$STILE_ARTIFACT"; rm "$STILE_ARTIFACT.old"
+`
+	for _, round := range []string{"2", "3"} {
+		written["implementer-03-export-"+round+".sh"] = "sed -i.old '7s/20[0-9]/20" + round + "/' export/list.go; rm export/list.go.old\n" +
+			`printf 'verdict: done\nchanged: see diff\nran: none\nevidence: none\nopen: F2 is no defect; the caller asks for the next page\n'` + "\n"
+		written["reviewer-03-export-"+round+".sh"] = "agent review request-changes stands\n"
+	}
 	s := newSite(tb, written)
 	testenv.Write(tb, s.dir, base)
 	testenv.Git(tb, s.dir, "add", ".")

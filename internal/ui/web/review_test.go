@@ -25,14 +25,19 @@ func TestReviewInChromium(t *testing.T) {
 	for _, gate := range []string{"G0", "G1"} {
 		b.open("/runs/paging/gates/" + gate)
 		b.looksRight(gate)
-		if gate == "G1" {
+		if gate == "G0" {
+			b.hidden(`[id="doc-intent-brief.md"]`) // it says no more than the title
+		} else {
+			b.sees("#criteria", "Sorting by any column but the id.")
 			b.sees("#criteria", "a cursor past the end")
 			b.sees("#commands .command", "grep -q … api/list.go")
 		}
 		b.stile("approve", "paging", gate)
 		b.stile("run")
 	}
+	b.answersEscalations()
 	b.open("/runs/paging/gates/G2")
+	b.sees("#doubts", "narrowed by Tester")
 	b.sees("#doubts", "Refund rows have no index")
 	b.hidden("#sound li")
 	b.sees("#sound summary", "AC3.5")
@@ -49,10 +54,46 @@ func TestReviewInChromium(t *testing.T) {
 	b.looksRight("G3")
 }
 
+func (b *browser) answersEscalations() {
+	b.open("/runs/paging")
+	b.sees(".about", "Given a cursor past the end")
+	b.click(`.about a[href$="deleted.sh"]`)
+	b.sees("#file", "grep -q page.Deleted export/list.go")
+	b.open("/runs/paging")
+	b.sees(".about", "cursor-of-a-deleted-row")
+	b.looksRight("extension")
+	b.keys("3")
+	b.choose("#narrowed-0", "Given a cursor past the end, of a row that still exists, each list call of `export` returns at most one page.")
+	b.looksRight("extension-narrow")
+	b.click("#resolve-0 button")
+	b.sees("#toast", "escalation 0 resolved")
+	b.stile("run")
+
+	b.sees(".need .tag", "round-cap")
+	b.sees(".about", "The export stops after 200 rows")
+	b.sees(".about", "A tenant with 201 accounts")
+	b.sees(".about", "F2 is no defect")
+	b.looksRight("round-cap")
+	b.click(`[value="re-review"]`)
+	b.choose("#resolve-1 [name=note]", "The caller asks for the next page.")
+	b.click("#resolve-1 button")
+	b.sees("#toast", "escalation 1 resolved")
+	b.stile("run")
+}
+
 func line(path string, n int) string { return fmt.Sprintf(`[id="diff-%s"] [data-new="%d"]`, path, n) }
 
 func (b *browser) readsTheDiff() {
 	b.until(`document.querySelectorAll("#diff :is(.added, .deleted)").length === 600`)
+	b.sees("#diff > header .stat", "+360 −240")
+	b.click(`.contents [href*=export]`)
+	b.until(`document.querySelector(":target")?.dataset.path === "export/list.go"`)
+	// In the middle of the diff on a phone, the way to the decision is in view.
+	b.do(chromedp.EmulateViewport(phone, 900))
+	b.point(line("api/list.go", 100))
+	b.until(`(r => r.top > 0 && r.bottom < innerHeight)(document.querySelector(".to-decision").getBoundingClientRect())`)
+	b.do(chromedp.EmulateViewport(desktop, 900))
+
 	b.sees(line("api/list.go", 4)+" mark", "page Cursor")
 	b.until(`getComputedStyle(document.querySelector(".added .k")).color !== getComputedStyle(document.body).color`)
 
@@ -188,7 +229,7 @@ func (b *browser) slipIn(file string) {
 // STILE_SCREENSHOTS naming a folder, it also leaves pictures there, in both themes.
 func (b *browser) looksRight(name string) {
 	b.Helper()
-	for _, width := range []int64{390, desktop} {
+	for _, width := range []int64{phone, desktop} {
 		b.do(chromedp.EmulateViewport(width, 900))
 		b.until(fmt.Sprintf(`document.documentElement.scrollWidth <= %d`, width))
 		for _, theme := range []string{"dark", "light"} {
