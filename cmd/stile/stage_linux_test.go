@@ -96,7 +96,7 @@ func TestAStageIsARowARoleTextAndATemplate(t *testing.T) {
 		return string(text)
 	}
 	wantIn(t, "the inbox", ask(http.MethodGet, "/", ""), "/runs/r/gates/G4")
-	wantIn(t, "the gate's page", ask(http.MethodGet, "/runs/r/gates/G4", ""), "the security review", "world-readable", "Approve")
+	wantIn(t, "the gate's page", ask(http.MethodGet, "/runs/r/gates/G4", ""), "The security review", "world-readable", "Approve")
 	var packet struct{ Digest string }
 	if err := json.Unmarshal([]byte(ask(http.MethodGet, "/api/runs/r/gates/G4", "")), &packet); err != nil {
 		t.Fatal(err)

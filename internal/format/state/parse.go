@@ -21,6 +21,14 @@ const maxProblems = 5
 // ill-typed in the intake and the ledger. An error means that the run is
 // malformed: it is one line, and says where.
 func Parse(raw []byte) (*State, error) {
+	root, err := parseText(raw)
+	if err != nil {
+		return nil, err
+	}
+	return read(root)
+}
+
+func parseText(raw []byte) (*yaml.Node, error) {
 	text, _, err := decodeText(raw)
 	if err != nil {
 		return nil, err
@@ -29,7 +37,7 @@ func Parse(raw []byte) (*State, error) {
 	if err != nil {
 		return nil, errNotYAML(err)
 	}
-	return read(root)
+	return root, nil
 }
 
 func decodeText(raw []byte) ([]byte, textfile.Format, error) {

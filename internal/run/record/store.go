@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/host/manifest"
 )
@@ -32,6 +33,8 @@ type Store struct {
 	// Recovered says what [Open] did about a move that a killed process had
 	// begun, as a sentence. It is nearly always "".
 	Recovered string
+	// States reads and writes the state of the run that is being worked on.
+	States *state.Series
 
 	histories *histories
 }
@@ -72,7 +75,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 // Reload returns a store on the same repository with its settings read afresh.
 // Closing either closes both.
 func (s *Store) Reload(ctx context.Context) (*Store, error) {
-	fresh := &Store{Repo: s.Repo, histories: &histories{}}
+	fresh := &Store{Repo: s.Repo, States: &state.Series{}, histories: &histories{}}
 	var err error
 	if fresh.Default, err = fresh.findDefault(ctx); err != nil {
 		return nil, err

@@ -1,17 +1,13 @@
 package record
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"iter"
 	"slices"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/host/git"
-	"github.com/stile/stile/internal/text/yamldoc"
 )
 
 // Version is a run's state and decision log at one commit. Callers must not
@@ -102,7 +98,7 @@ type commitVersion struct {
 func (s *Store) versions(ctx context.Context, run Run, commits []string) iter.Seq2[commitVersion, error] {
 	const batchSize = 16
 	return func(yield func(commitVersion, error) bool) {
-		var past pastJobs
+		var series state.Series
 		for batch := range slices.Chunk(commits, batchSize) {
 			var names []string
 			for _, commit := range batch {
@@ -114,54 +110,11 @@ func (s *Store) versions(ctx context.Context, run Run, commits []string) iter.Se
 				return
 			}
 			for i, commit := range batch {
-				if !yield(commitVersion{commit, Version{past.parse(files[2*i].Data), files[2*i+1].Data}}, nil) {
+				st, _ := series.Parse(files[2*i].Data) // one that is malformed is none
+				if !yield(commitVersion{commit, Version{st, files[2*i+1].Data}}, nil) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// pastJobs is the head of a ledger, as text and as entries. Each version of a
-// state repeats the ledger so far, so to parse it every time would make a
-// replay quadratic.
-type pastJobs struct {
-	text    []byte
-	entries []state.Entry
-}
-
-// parse returns what [state.Parse] would, or nil. If the ledger still starts
-// with the past jobs, byte for byte, only the rest is parsed.
-func (p *pastJobs) parse(raw []byte) *state.State {
-	const key, dash = "\n  ledger:\n", "    - "
-	head, ledger, _ := bytes.Cut(raw, []byte(key))
-	rest, same := bytes.CutPrefix(ledger, p.text)
-	short := slices.Concat(head, []byte(key), rest)
-	root, _ := yamldoc.Parse(short)
-	list := yamldoc.Get(yamldoc.Get(root, "budget"), "ledger")
-	st, err := state.Parse(short)
-	// The parser must agree that the text was taken from the ledger, and not from a note.
-	first := bytes.Count(head, []byte("\n")) + 3
-	if err != nil || !same || !bytes.HasPrefix(rest, []byte(dash)) || bytes.ContainsAny(short, "\r\u0085\u2028\u2029") ||
-		list == nil || len(list.Content) == 0 || list.Content[0].Line != first || len(list.Content) != len(st.Budget.Ledger) {
-		*p = pastJobs{}
-		st, _ = state.Parse(raw)
-		return st
-	}
-	recent, lines := st.Budget.Ledger, bytes.SplitAfter(rest, []byte("\n"))
-	st.Budget.Ledger = slices.Concat(p.entries, recent)
-	for i := 0; i+1 < len(recent) && !recent[i].Open() && standsAlone(list.Content[i]); i++ {
-		from, to := list.Content[i].Line-first, list.Content[i+1].Line-first
-		if !bytes.HasPrefix(lines[to], []byte(dash)) {
-			break
-		}
-		p.text, p.entries = append(p.text, slices.Concat(lines[from:to]...)...), append(p.entries, recent[i])
-	}
-	return st
-}
-
-// standsAlone rules out anchors, aliases and tags, whose meaning reaches across a file.
-func standsAlone(n *yaml.Node) bool {
-	return n.Anchor == "" && n.Kind != yaml.AliasNode && n.Style&yaml.TaggedStyle == 0 &&
-		!slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !standsAlone(child) })
 }

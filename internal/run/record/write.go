@@ -175,7 +175,7 @@ func (s *Store) splice(run Run, st *state.State, base string, code []git.Entry) 
 	if err != nil {
 		return nil, err
 	}
-	return state.Splice(raw, st)
+	return s.States.Splice(raw, st)
 }
 
 // Publish moves the run's branch to a prepared commit. With push set, the

@@ -116,7 +116,7 @@ func (l *Loader) loadRecord(ctx context.Context, s *Snapshot) error {
 	} else if err != nil {
 		return err
 	}
-	st, err := l.states.get(s.Files[record.StateFile].ID, func() (*state.State, error) { return state.Parse(raw[record.StateFile]) })
+	st, err := l.states.get(s.Files[record.StateFile].ID, func() (*state.State, error) { return l.Store.States.Parse(raw[record.StateFile]) })
 	var log trust.Log
 	if err == nil {
 		log, err = trust.ParseLog(s.Run.Slug, raw[record.LogFile])

@@ -5,12 +5,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stile/stile/aac"
 	"github.com/stile/stile/internal/fault"
 	"github.com/stile/stile/internal/format/artifact"
 	"github.com/stile/stile/internal/format/state"
 	"github.com/stile/stile/internal/format/surface"
+	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/run/acceptance"
 	"github.com/stile/stile/internal/run/record"
 	"github.com/stile/stile/internal/run/trust"
@@ -88,20 +90,38 @@ func (s *Snapshot) Reasons() []acceptance.Reason {
 // OwnKey is like a task's Key, but of the code it takes in only the files that
 // the task answers for: those on its surface, and those on none.
 func (l *Loader) OwnKey(s *Snapshot, u *Unit) (string, error) {
-	changes, err := l.Store.CodeChanges(s.State.Base.Commit, s.Run.Commit)
+	changes, err := l.changedFiles(s)
+	return s.ownKey(u, changes), err
+}
+
+func (s *Snapshot) ownKey(u *Unit, changes []changedFile) string {
 	parts := []string{s.State.Base.Commit, u.Contract.Fingerprint}
+	for _, change := range changes {
+		if !change.claimed || surface.Surface(u.Item.Surface).Covers(change.Path) {
+			parts = append(parts, change.Path, string(change.Mode), change.ID)
+		}
+	}
+	return s.checkKey(record.Digest(parts...), u.Commands)
+}
+
+// changedFile is a file of the code that the run has changed.
+type changedFile struct {
+	git.Entry
+	claimed bool // it is on some task's surface
+}
+
+func (l *Loader) changedFiles(s *Snapshot) ([]changedFile, error) {
 	var all surface.Surface
 	for _, item := range s.Docs.Items {
 		all = append(all, item.Surface...)
 	}
-	surfaces := record.Digest(all...)
-	for _, change := range changes {
-		claimed, _ := l.claimed.get(surfaces+change.Path, func() (bool, error) { return all.Covers(change.Path), nil })
-		if !claimed || surface.Surface(u.Item.Surface).Covers(change.Path) {
-			parts = append(parts, change.Path, string(change.Mode), change.ID)
-		}
+	entries, err := l.Store.CodeChanges(s.State.Base.Commit, s.Run.Commit)
+	changes, surfaces := make([]changedFile, len(entries)), record.Digest(all...)
+	for i, entry := range entries {
+		claimed, _ := l.claimed.get(surfaces+entry.Path, func() (bool, error) { return all.Covers(entry.Path), nil })
+		changes[i] = changedFile{entry, claimed}
 	}
-	return s.checkKey(record.Digest(parts...), u.Commands), err
+	return changes, err
 }
 
 // checkKey identifies all that decides the results of commands on some code.
@@ -140,6 +160,7 @@ func (l *Loader) loadUnits(s *Snapshot) error {
 		reasons = append(reasons, string(reason))
 	}
 	contract := l.contractor(s)
+	changes := sync.OnceValues(func() ([]changedFile, error) { return l.changedFiles(s) })
 	for name, u := range s.Units {
 		c, err := contract(name)
 		if err != nil {
@@ -148,7 +169,7 @@ func (l *Loader) loadUnits(s *Snapshot) error {
 		u.Chain, u.Basis, u.Contract, u.Revision, u.Commands, u.Err = c.chain, c.basis, c.contract, c.revision, c.commands, c.err
 		if u.Err == nil {
 			u.Key = record.Digest(append([]string{c.fingerprint, s.checkKey(s.Code, u.Commands)}, reasons...)...)
-			l.keepReport(s, u)
+			s.keepReport(u, changes)
 		}
 	}
 	if report := s.Units[acceptance.RunUnit].Report(); report != nil && s.Docs.Verification != nil {
@@ -158,12 +179,12 @@ func (l *Loader) loadUnits(s *Snapshot) error {
 	return nil
 }
 
-func (l *Loader) keepReport(s *Snapshot, u *Unit) {
+func (s *Snapshot) keepReport(u *Unit, changes func() ([]changedFile, error)) {
 	task, done := s.State.Task(u.Name), u.Chain.LastDone()
 	if task != nil && task.Status == state.TaskInReview && done != nil && done.Own != "" && done.Key != u.Key && done.Passed() {
 		// A base that is gone leaves the task to be checked again.
-		own, err := l.OwnKey(s, u)
-		u.kept = err == nil && own == done.Own
+		changed, err := changes()
+		u.kept = err == nil && s.ownKey(u, changed) == done.Own
 	}
 }
 

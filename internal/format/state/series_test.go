@@ -1,4 +1,4 @@
-package record
+package state
 
 import (
 	"fmt"
@@ -7,12 +7,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/stile/stile/internal/format/state"
 )
 
 // Whatever was read before, leaving out the past jobs changes no answer.
-func TestPastJobsChangeNothing(t *testing.T) {
+func TestASeriesChangesNoAnswer(t *testing.T) {
 	t.Parallel()
 	const head = "run: r\nbranch: run/r\nphase: implement\nprofile: patch\ngates:\n  G1: {approved: true, by: A}\n  G2: {approved: false}\nbudget:\n  ledger:\n"
 	odd := []string{
@@ -20,8 +18,8 @@ func TestPastJobsChangeNothing(t *testing.T) {
 		"# a comment\n", "\n", "  ledger:\n", "other: |\n", "other:\n", "budget:\n", "      note: a\u2028      job: b\n", "    - {role: ops, cost_usd: 1}\r\n",
 	}
 	random, spared := rand.New(rand.NewPCG(1, 2)), 0
-	for range 60 {
-		var past pastJobs
+	for range 100 {
+		var series Series
 		text := head
 		for i := range 12 {
 			text += fmt.Sprintf("    - role: implementer\n      job: r/%d\n      cost_usd: 0.%[1]d\n", i)
@@ -33,12 +31,24 @@ func TestPastJobsChangeNothing(t *testing.T) {
 				lines = slices.Delete(lines, at, at+1)
 			}
 			raw := strings.Join(lines, "")
-			want, err := state.Parse([]byte(raw))
-			spared += len(past.entries)
-			if got := past.parse([]byte(raw)); !reflect.DeepEqual(got, want) {
-				t.Fatalf("read %+v, want %+v, from\n%s", got, want, raw)
+			want, err := Parse([]byte(raw))
+			if got, gotErr := series.Parse([]byte(raw)); !reflect.DeepEqual(got, want) || fmt.Sprint(gotErr) != fmt.Sprint(err) {
+				t.Fatalf("read %+v (%v), want %+v (%v), from\n%s", got, gotErr, want, err, raw)
 			}
-			if err == nil && random.IntN(2) == 0 {
+			if err != nil {
+				continue
+			}
+			if past := series.past.Load(); past != nil {
+				spared += len(past.entries)
+			}
+			want.Budget.Ledger = append(want.Budget.Ledger, Entry{Role: Ops})
+			want.Budget.Ledger[random.IntN(len(want.Budget.Ledger))].Note = "changed"
+			want.Gates[G2] = Gate{Notes: []string{"", "x" + ledgerKey + entryMark + "y"}[random.IntN(2)]}
+			whole, err := Splice([]byte(raw), want)
+			if got, gotErr := series.Splice([]byte(raw), want); string(got) != string(whole) || fmt.Sprint(gotErr) != fmt.Sprint(err) {
+				t.Fatalf("wrote (%v)\n%s\nwant (%v)\n%s", gotErr, got, err, whole)
+			}
+			if random.IntN(2) == 0 {
 				text = raw
 			}
 		}
