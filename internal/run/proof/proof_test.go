@@ -166,6 +166,55 @@ func TestANewTestDoesNotHideASkippedOne(t *testing.T) {
 	}
 }
 
+func TestANewTestDoesNotHideADeletedOne(t *testing.T) {
+	t.Parallel()
+	const (
+		adds  = "it('adds', () => {\n  expect(add(1, 2)).toBe(3)\n})\n"
+		other = "it('is there', () => {\n  expect(sub).toBeDefined()\n})\n"
+		py    = "def test_add(self):\n    self.assertEqual(add(1, 2), 3)\n"
+	)
+	for _, tc := range []struct{ name, before, after, now, want string }{
+		{"swapped", adds, other, "2+0", "test-removed a.test adds"},
+		{"commented out", adds, "// " + strings.ReplaceAll(adds, "\n", "\n// ") + "\n" + other, "2+0", "test-removed a.test adds"},
+		{"swapped in Python", py, "def test_other(self):\n    pass\n", "2+0", "test-removed a.test test_add"},
+		{"renamed", adds, strings.Replace(adds, "adds", "sums", 1) + other, "3+0", ""},
+		{"rewritten under its name", adds, strings.Replace(other, "is there", "adds", 1), "2+0", ""},
+		{"made a table", adds, "it.each([[1, 2, 3]])('%d + %d', (a, b, c) => {\n  expect(add(a, b)).toBe(c)\n})\n" + other, "2+0", ""},
+		{"never run by this check", adds, other, "3+0", ""},
+		{"skipped on the base", strings.Replace(adds, "it(", "it.skip(", 1), other, "2+0", ""},
+		{"a helper", "def helper():\n    return 1\n", py, "2+0", ""},
+	} {
+		s := sourcesOf([]edit{{path: "a.test", kind: testrun.TestFile, before: []byte(tc.before), after: []byte(tc.after)}})
+		r := reports{before: run("2+0"), old: run("2+0"), now: run(tc.now), sources: s}
+		if got := summary(r.shortfalls(Regression("run"))); got != tc.want {
+			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
+		}
+	}
+}
+
+func TestTestsMayBeSplitAndMerged(t *testing.T) {
+	t.Parallel()
+	const add, sub = "    assert add(1, 2) == 3\n", "    assert sub(7, 4) > 0\n"
+	const whole, parts = "def both():\n" + add + sub, "def a():\n" + add + "def b():\n" + sub
+	for _, tc := range []struct{ was, is, before, old, now, want string }{
+		{whole, parts, "both", "both", "a b", ""},
+		{parts, whole, "a b", "a b", "both", ""},
+		{parts, "def a():\n" + add + sub, "a b", "a b", "a", ""},
+		{whole, parts, "both", "both", "a b?", "test-removed both"},
+		{whole, parts, "both", "both!", "a b", "test-removed both"},
+		{whole, strings.Replace(parts, ">", ">=", 1), "both", "both", "a b", "test-removed both"},
+		{parts, "def a():\n" + add, "a b", "a b", "a", "test-removed b"},
+		{whole + parts, parts, "both a b", "both a b", "a b", "test-removed both"},
+		{whole, parts, "both[1]", "both[1]", "a b", "test-removed both[1]"},
+	} {
+		s := sourcesOf([]edit{{kind: testrun.TestFile, before: []byte(tc.was), after: []byte(tc.is)}})
+		r := reports{before: run(tc.before), old: run(tc.old), now: run(tc.now), sources: s}
+		if got := summary(r.shortfalls(Regression("run"))); got != tc.want {
+			t.Errorf("%+v: got %q", tc, got)
+		}
+	}
+}
+
 func TestScriptsOfACommand(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{

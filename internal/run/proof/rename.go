@@ -10,8 +10,8 @@ import (
 )
 
 // vanished returns the tests of the base that the change lacks, apart from those
-// that were only moved or renamed. Each of those is paired with one new test that
-// passes; unpaired are the new tests that are left.
+// that were only moved, renamed, split or merged. Each that was moved or renamed is
+// paired with one new test that passes; unpaired are the new tests that are left.
 func (r reports) vanished() (gone, unpaired []testrun.Test) {
 	was, still, is := r.before.Outcomes(), r.old.Outcomes(), r.now.Outcomes()
 	gone = slices.DeleteFunc(slices.Clone(r.before.Tests), func(t testrun.Test) bool { return is[t.ID()] != "" })
@@ -59,7 +59,21 @@ func (r reports) vanished() (gone, unpaired []testrun.Test) {
 	pairEdited(func(from, to testrun.Test) bool {
 		return olds(from) == nil || news(to) == nil && anyPair(olds(from), all, block.livesOnIn)
 	})
-	return gone, added
+	if len(gone) == 0 {
+		return nil, added
+	}
+	// It has been split or merged: all that it did is done by tests that pass, and
+	// that are new or edited. The parameters of a case are not among its steps.
+	var heirs []block
+	for _, t := range r.now.Tests {
+		if t.Outcome == testrun.Passed && !slices.EqualFunc(olds(t), news(t), func(a, b block) bool { return slices.Equal(a.steps, b.steps) }) {
+			heirs = append(heirs, news(t)...)
+		}
+	}
+	return slices.DeleteFunc(gone, func(t testrun.Test) bool {
+		texts := olds(t)
+		return still[t.ID()] == testrun.Passed && !strings.Contains(t.Name, "[") && news(t) == nil && len(texts) == 1 && texts[0].stepsAreIn(heirs)
+	}), added
 }
 
 // cachedFind is [index.find] for many calls.

@@ -46,12 +46,29 @@ func (r reports) shortfalls(command acceptance.Command) []shortfall {
 		return none("runs no test")
 	}
 	found := r.missing(run)
-	if len(found) == 0 && before.Unnamed.Ran() > 0 && ran(r.old) > 0 && len(r.old.Failures()) == 0 {
-		// New tests make up a count, so it is taken without them too.
-		counted := reports{before: before, now: r.old, old: r.old}.missing(run)
-		found = slices.DeleteFunc(counted, func(s shortfall) bool { return len(s.tests) > 0 })
+	if len(found) > 0 || before.Unnamed.Ran() == 0 || ran(r.old) == 0 || len(r.old.Failures()) > 0 {
+		return found
+	}
+	// New tests make up a count, so it is taken without them too.
+	counted := reports{before: before, now: r.old, old: r.old}.missing(run)
+	found = slices.DeleteFunc(counted, func(s shortfall) bool { return len(s.tests) > 0 })
+	if replaced := r.replaced(); len(found) == 0 && len(replaced) > 0 {
+		return []shortfall{{class: acceptance.TestRemoved, tests: replaced}}
 	}
 	return found
+}
+
+// replaced returns the tests that a count hides, as others have come in their
+// place. It takes their names from the text of the edited files.
+func (r reports) replaced() []testrun.Test {
+	was := r.sources.before.report()
+	gone, unpaired := reports{before: was, old: was, now: r.sources.after.report(), sources: r.sources}.vanished()
+	// If the new tests are all on top of the count, this check never ran those that
+	// are gone. What has become a row of a table cannot be told from its text.
+	if ran(r.now) >= ran(r.old)+len(unpaired) || r.sources.newTables > 0 {
+		return nil
+	}
+	return slices.DeleteFunc(gone, func(t testrun.Test) bool { return !isTest(t) })
 }
 
 // besideFailure is shortfalls for a check that fails. A failure can keep other

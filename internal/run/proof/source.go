@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,26 +12,36 @@ import (
 // block is the lines of one test in a file.
 type block struct {
 	file     string
+	name     string
 	from, to int      // from 1, inclusive
 	body     []string // its words, without its name
+	steps    []string // the lines below its first that have a word, without their spaces
+	declared bool     // it opens as a test does; any other block may be a helper, or a row of a table
 	marked   bool     // its first line, or the decorator above, says that it is not to run
 }
 
 // index finds the tests of some files by their names, which every tool takes from
-// a function or a string. It serves to tell a renamed test from another, and to
-// show the right hunk; whether a test passes is never decided by reading it.
+// a function or a string. It serves to tell a renamed test from another, to name
+// the tests that a tool only counts, and to show the right hunk; whether a test
+// passes is never decided by reading it.
 type index map[string][]block
 
 // sources is the edited tests, before and after the change.
-type sources struct{ before, after index }
+type sources struct {
+	before, after index
+	// newTables is how many more places make several tests of one text.
+	newTables int
+}
 
 func sourcesOf(edits []edit) sources {
-	s := sources{index{}, index{}}
+	s := sources{before: index{}, after: index{}}
+	table := regexp.MustCompile(`\.(each|for)\b|\.forEach\(|\bsubTest\(|\bparameterized\.|(?m:^\s*for\b.*\n\s*(it|test)\()`)
 	for _, e := range edits {
 		// A test that has moved with its code is not taken back, and still is a test.
 		if e.kind == testrun.TestFile || testrun.KindOf(e.path) == testrun.TestFile {
 			s.before.add(e.path, string(e.before))
 			s.after.add(e.path, string(e.after))
+			s.newTables += len(table.FindAll(e.after, -1)) - len(table.FindAll(e.before, -1))
 		}
 	}
 	return s
@@ -39,6 +50,7 @@ func sourcesOf(edits []edit) sources {
 func (x index) add(file, text string) {
 	name := regexp.MustCompile("\\b(?:func|def|fn|fun|void|function)\\s+(\\w+)|\"([^\"]+)\"|'([^']+)'|`([^`]+)`")
 	mark := regexp.MustCompile(`(?i)skip|todo|expectedFailure|\bx(it|test|describe)\b`)
+	declaration := regexp.MustCompile("^\\s*(?:[xf]?(?:it|test)(?:\\.\\w+)*\\(\\s*[\"'`]|(?:async )?def test)")
 	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
@@ -56,8 +68,36 @@ func (x index) add(file, text string) {
 			head += lines[above]
 		}
 		body := tokens(strings.Replace(strings.Join(lines[i:end], "\n"), found, "", 1))
-		x[key] = append(x[key], block{file, i + 1, end, body, mark.MatchString(head)})
+		x[key] = append(x[key], block{
+			file: file, name: found, from: i + 1, to: end, body: body, steps: stepsIn(lines[i+1 : end]),
+			declared: declaration.MatchString(line), marked: mark.MatchString(head),
+		})
 	}
+}
+
+func stepsIn(lines []string) (steps []string) {
+	for _, line := range lines {
+		if len(tokens(line)) > 0 {
+			steps = append(steps, strings.Join(strings.Fields(line), ""))
+		}
+	}
+	return steps
+}
+
+// report returns the tests that the files declare, as if all that are to run had passed.
+func (x index) report() testrun.Report {
+	var report testrun.Report
+	for _, key := range slices.Sorted(maps.Keys(x)) {
+		for _, b := range x[key] {
+			if t := (testrun.Test{Suite: b.file, Name: b.name, Outcome: testrun.Passed}); b.declared {
+				if b.marked {
+					t.Outcome = testrun.Skipped
+				}
+				report.Tests = append(report.Tests, t)
+			}
+		}
+	}
+	return report
 }
 
 // newlyMarked reports whether a test that was there before is now marked not to run.
@@ -119,6 +159,13 @@ func (b block) livesOnIn(other block) bool {
 		}
 	}
 	return 5*kept >= 4*(len(b.body)-1) || b.keepsWordsIn(other)
+}
+
+// stepsAreIn reports whether this block has steps, and each is one of some other block's.
+func (b block) stepsAreIn(others []block) bool {
+	return len(b.steps) > 0 && !slices.ContainsFunc(b.steps, func(step string) bool {
+		return !slices.ContainsFunc(others, func(other block) bool { return slices.Contains(other.steps, step) })
+	})
 }
 
 // deletesTest reports whether a test's text was in the edited files, and is no longer.
