@@ -61,7 +61,7 @@ func (e *Engine) CheckTree(ctx context.Context, s *snapshot.Snapshot, commit, ba
 	if s.Regression() == "" {
 		return acceptance.Report{}, nil
 	}
-	report, err := e.asked(s).Breaks(ctx, base, commit, s.Regression())
+	report, err := e.asked(s).Breaks(ctx, base, commit, s.Run.Dir, s.Regression())
 	return e.bound(s, report).Report, err
 }
 

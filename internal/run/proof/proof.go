@@ -15,6 +15,7 @@ package proof
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/internal/host/git"
 	"github.com/stile/stile/internal/host/job"
@@ -122,9 +123,10 @@ func (p *Prover) Compare(ctx context.Context, change Change) (acceptance.Report,
 	return report, err
 }
 
-// Breaks runs a test command on a commit exactly as it is. The report fails only
-// if the commit fails where the base does not; tests that are gone do not count.
-func (p *Prover) Breaks(ctx context.Context, base, head, test string) (acceptance.Report, error) {
+// Breaks runs a test command on a commit exactly as it is, with a run's record in
+// the folder recordDir. The report fails only if the commit fails where the base
+// does not; tests that are gone do not count.
+func (p *Prover) Breaks(ctx context.Context, base, head, recordDir, test string) (acceptance.Report, error) {
 	command := Regression(test)
 	c, err := p.begin(Change{Base: base, Head: head})
 	if err != nil {
@@ -136,7 +138,10 @@ func (p *Prover) Breaks(ctx context.Context, base, head, test string) (acceptanc
 	}
 	k := check{comparison: c, Command: command, now: outcomes[0]}
 	result, err := k.failures(ctx)
-	result.Advisory = result.Advisory || k.noVerdict != ""
+	// An excused test makes the command fail anyway, which hides the failure of a
+	// formatter or linter beside it. Such a tool names the files that it objects to.
+	objects := strings.Contains(result.Output, recordDir+"/")
+	result.Advisory = result.Advisory && !objects || k.noVerdict != ""
 	report.Results = []acceptance.Result{result}
 	return report, err
 }
