@@ -32,6 +32,9 @@ var conventions = []struct {
 	{Config, `go.mod go.work
 		conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml tox.ini setup.cfg noxfile.py sitecustomize.py usercustomize.py pytest.py unittest.py
 		package.json .npmrc jest.config.* jest.setup.* setupTests.* vitest.config.* vitest.workspace.* vitest.setup.* vite.config.* .mocharc.* node.config.json
+		.taprc ava.config.* jasmine.json karma.conf.* playwright.config.* cypress.config.* jest-*.json jest.*.config.* vitest.*.config.* vitest.*.setup.*
+		.coveragerc .nycrc* nyc.config.* .c8rc* .testcoverage.y*ml tarpaulin.toml .tarpaulin.toml
+		.eslintrc* .eslintignore eslint.config.* .flake8 .pylintrc ruff.toml .ruff.toml mypy.ini .mypy.ini .golangci.* clippy.toml .clippy.toml
 		Cargo.toml nextest.toml
 		pom.xml build.gradle* settings.gradle* junit-platform.properties
 		*.csproj Directory.Build.props *.runsettings .rspec .rspec-local spec_helper.rb phpunit.xml phpunit.xml.dist

@@ -154,7 +154,7 @@ func TestKindOf(t *testing.T) {
 		testrun.TestFile: "a_test.go a.test.ts a.spec.js test_a.py test.js tests/a.rs test/helper.js src/ATest.java App.Tests/A.cs a_spec.rb testcalc.py internal/testutil/eq.go src/test-utils/render.tsx t/a.t",
 		testrun.Fixture:  "x/testdata/a.txt testdata/go.mod tests/fixtures/a.json src/__mocks__/fs.js",
 		testrun.Snapshot: "__snapshots__/a.test.js.snap testdata/a.golden",
-		testrun.Config:   "package.json tests/conftest.py jest.config.ts .mocharc.yml Cargo.toml .cargo/config.toml Makefile sub/go.mod unittest.py node_modules/.bin/mocha",
+		testrun.Config:   "package.json tests/conftest.py jest.config.ts .mocharc.yml Cargo.toml .cargo/config.toml Makefile sub/go.mod unittest.py node_modules/.bin/mocha .coveragerc .nycrc.json eslint.config.mjs jest.unit.config.js .golangci.yml",
 	} {
 		for file := range strings.FieldsSeq(files) {
 			if got := testrun.KindOf(file); got != want {

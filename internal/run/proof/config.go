@@ -85,8 +85,8 @@ func sameJSON(value map[string]json.RawMessage, text []byte) bool {
 
 // withSectionsOf splits a TOML or INI file by the names of its sections.
 func withSectionsOf(_ string, code, tests []byte) ([]byte, bool) {
-	header := regexp.MustCompile(`^\s*\[+([\w.:"' -]+)\]+\s*(#.*)?\s*$`)
-	aboutTests := regexp.MustCompile(`^(tool$|tool[.:](pytest|tox|coverage|hatch\.envs|poe)|(test|pytest|testenv|coverage|profile\.(test|dev))\b)`)
+	header := regexp.MustCompile(`^\s*\[+(target\..*|[\w.:"' *-]+)\]+\s*(#.*)?\s*$`)
+	aboutTests := regexp.MustCompile(`^(tool$|tool[.:](pytest|tox|coverage|hatch\.envs|poe|ruff|mypy|pylint)|(test|pytest|testenv|coverage|flake8|mypy|lints|profile\.(test|dev))\b)`)
 	bare := regexp.MustCompile(`[\s"']`)
 	sections := func(text []byte) (ofTests, others []byte) {
 		into := &others

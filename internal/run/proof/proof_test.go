@@ -261,6 +261,9 @@ func TestOnlyTheTestSettingsOfAFileGoBack(t *testing.T) {
 		{"pyproject.toml", toml, "1\",\n]\n[tool.pytest.ini_options]\naddopts = \"-q", "KEPT\",\n]\n[tool.pytest.ini_options]\naddopts = \"GONE", true},
 		{"pyproject.toml", toml, "[project]", "tool.pytest.x = 'GONE'\n[project]", true},
 		{"pyproject.toml", toml, "[project]", "[ 'tool' ]\npytest.x = 'GONE'\n[project]", true},
+		{"pyproject.toml", toml, "[project]", "[tool.ruff.lint]\nignore = ['GONE']\n[project]", true},
+		{"setup.cfg", "[metadata]\n", "[metadata]", "[mypy-calc.*]\nignore_errors = GONE\n[metadata]", true},
+		{"Cargo.toml", "[profile.dev]\n[target.'cfg(unix)'.dependencies]\nx = '1'\n", "'1'", "'2'", false},
 		{"go.mod", "require x v1", "v1", "v2", false},
 	} {
 		old, differs := splitterOf(tc.file)(tc.file, []byte(strings.Replace(tc.base, tc.from, tc.to, 1)), []byte(tc.base))
