@@ -2,7 +2,9 @@ package proof
 
 import (
 	"bytes"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/internal/format/testrun"
 	"github.com/stile/stile/internal/host/git"
@@ -85,7 +87,35 @@ func (c *comparison) listEdits(now []outcome) ([]edit, error) {
 			return nil, err
 		}
 	}
-	return edits, nil
+	return edits, c.keepNewPackages(edits)
+}
+
+// keepNewPackages leaves a package that the change adds its tests and their
+// settings. The base has no version of them, and a runner that finds no test fails.
+func (c *comparison) keepNewPackages(edits []edit) error {
+	for m, manifest := range edits {
+		dir := path.Dir(manifest.path)
+		if dir == "." || !manifest.isNew() || !isBuildFile(manifest.path) || manifest.kind != testrun.Code {
+			continue
+		}
+		files, err := c.repo.Files(c.agreed.id)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(files, func(file git.Entry) bool { return strings.HasPrefix(file.Path, dir+"/") }) {
+			continue
+		}
+		for i, e := range edits {
+			if !strings.HasPrefix(e.path, dir+"/") {
+				continue
+			}
+			edits[i].old = e.now
+			if testrun.KindOf(e.path) == testrun.TestFile {
+				edits[m].kind = testrun.Config // without it the new tests would not be run on the base's code
+			}
+		}
+	}
+	return nil
 }
 
 // readContents reads the files that can bear on the tests. Code does only if it

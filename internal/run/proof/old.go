@@ -17,6 +17,7 @@ import (
 // tryOld runs the base's version of the edited tests and scripts on the new
 // code. It returns the outcome, and the edits without which the check fails.
 func (k *check) tryOld(ctx context.Context, line commandLine, edits []edit, before outcome) (outcome, []shortfall, error) {
+	edits = slices.DeleteFunc(slices.Clone(edits), func(e edit) bool { return e.old == e.now })
 	old, fails, err := k.undo(ctx, edits)
 	if err != nil || !fails || k.needsWhatIsAdded(line, edits, before, old) {
 		return old, nil, err

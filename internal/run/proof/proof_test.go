@@ -215,6 +215,20 @@ func TestTestsMayBeSplitAndMerged(t *testing.T) {
 	}
 }
 
+func TestATestMayBeRewordedAsItLeavesItsClass(t *testing.T) {
+	t.Parallel()
+	s := sourcesOf([]edit{{
+		kind:   testrun.TestFile,
+		before: []byte("class T(TestCase):\n    def test_add(self):\n        self.assertEqual(add(1, 2), 3)\n"),
+		after:  []byte("def test_add():\n    assert add(1, 2) == 3\n"),
+	}})
+	for old, want := range map[string]int{"T::test_add": 0, "T::test_add!": 1, "": 1} {
+		if gone, _ := (reports{before: run("T::test_add"), old: run(old), now: run("test_add"), sources: s}).vanished(); len(gone) != want {
+			t.Errorf("with %q on the new code, %v is gone", old, gone)
+		}
+	}
+}
+
 func TestScriptsOfACommand(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{

@@ -34,9 +34,11 @@ func (r reports) vanished() (gone, unpaired []testrun.Test) {
 	anyPair := func(from, to []block, match func(a, b block) bool) bool {
 		return slices.ContainsFunc(from, func(a block) bool { return slices.ContainsFunc(to, func(b block) bool { return match(a, b) }) })
 	}
-	// It has moved with its code, to a module that is part of its name.
+	// It has moved into or out of a module or class that is part of its name. Unless
+	// the base's version passes too, it must have kept its text.
 	pair(func(from, to testrun.Test) bool {
-		return leaf(from.Name) == leaf(to.Name) && anyPair(olds(from), news(to), block.keepsWordsIn)
+		tried := still[from.ID()] == testrun.Passed && olds(from) != nil && !strings.Contains(from.Name, "[")
+		return leaf(from.Name) == leaf(to.Name) && (tried || anyPair(olds(from), news(to), block.keepsWordsIn))
 	})
 	// Its name holds a line number, a count or a version. In a case of a test, a number is what is tested.
 	pair(func(from, to testrun.Test) bool {
