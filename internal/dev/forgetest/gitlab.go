@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	gitlab "gitlab.com/gitlab-org/api/client-go/v3"
+	gitlab "gitlab.com/gitlab-org/api/client-go/v2"
 )
 
 // GitLab starts a fake of GitLab.

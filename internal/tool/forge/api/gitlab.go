@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"time"
 
-	gitlab "gitlab.com/gitlab-org/api/client-go/v3"
+	gitlab "gitlab.com/gitlab-org/api/client-go/v2"
 )
 
 type gitLab struct {
