@@ -19,12 +19,13 @@ func (s *subject) joined(edits []artifact.Edit) *artifact.Edit {
 	if len(edits) == 0 {
 		return nil
 	}
-	all := edits[0]
-	for _, e := range edits[1:] {
-		all.Text += s.doc.Markdown.InputText(markdown.Span{Start: all.End, End: e.Start}) + e.Text
-		all.End = e.End
+	var text strings.Builder
+	end := edits[0].Start
+	for _, e := range edits {
+		text.WriteString(s.doc.Markdown.InputText(markdown.Span{Start: end, End: e.Start}) + e.Text)
+		end = e.End
 	}
-	return &all
+	return new(replace(edits[0].Start, end, text.String()))
 }
 
 func replace(start, end int, text string) artifact.Edit {
