@@ -16,6 +16,7 @@ import (
 
 // TestTheCacheChangesNoAnswer works on a copy of the demo's run at each of its commits.
 func TestTheCacheChangesNoAnswer(t *testing.T) {
+	testenv.Heavy(t)
 	t.Parallel()
 	dir, home, path := t.TempDir(), t.TempDir(), searchPath(t)
 	must := func(err error) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,18 +14,10 @@ import (
 	"github.com/stile/stile/internal/run/snapshot"
 )
 
-// TestLand runs the scripts about landing. Those whose names start with "long_"
-// take several runs each.
+// TestLand runs the scripts about landing.
 func TestLand(t *testing.T) {
 	t.Parallel()
 	params := scriptParams(t, "testdata/land")
-	setup := params.Setup
-	params.Setup = func(env *testscript.Env) error {
-		if strings.HasPrefix(filepath.Base(env.WorkDir), "script-long_") && os.Getenv("STILE_TEST_HEAVY") == "" {
-			env.T().Skip("is slow; set STILE_TEST_HEAVY")
-		}
-		return setup(env)
-	}
 	// finish takes a patch run to done: finish SLUG [FLAG OF START...]
 	params.Cmds["finish"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		slug := args[0]

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -38,6 +39,7 @@ func searchPath(t *testing.T) string {
 	return filepath.Dir(stile) + string(os.PathListSeparator) + testenv.Tools(t)
 }
 
+// scriptParams runs a folder of scripts. Those whose names start with "long_" are among the slow tests.
 func scriptParams(t *testing.T, dir string) testscript.Params {
 	t.Helper()
 	path := searchPath(t)
@@ -45,6 +47,9 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
+			if strings.HasPrefix(filepath.Base(env.WorkDir), "script-long_") {
+				testenv.Heavy(env.T())
+			}
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(env.Vars, testenv.Vars(home)...)
 			env.Setenv("PATH", path)

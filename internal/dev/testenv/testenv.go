@@ -151,8 +151,7 @@ func Repo(tb testing.TB, files map[string]string) string {
 
 // Heavy skips a test that is too slow for a plain "go test", unless
 // STILE_TEST_HEAVY is set.
-func Heavy(tb testing.TB) {
-	tb.Helper()
+func Heavy(tb interface{ Skip(...any) }) {
 	if os.Getenv("STILE_TEST_HEAVY") == "" {
 		tb.Skip("is slow; set STILE_TEST_HEAVY")
 	}

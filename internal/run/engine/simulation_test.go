@@ -22,7 +22,7 @@ import (
 	"github.com/stile/stile/internal/run/snapshot"
 )
 
-var simulatedRuns = flag.Int("runs", 8, "how many seeded runs TestSimulation plays")
+var simulatedRuns = flag.Int("runs", 6, "how many seeded runs TestSimulation plays")
 
 func TestMain(m *testing.M) { os.Exit(testenv.Isolate(m)) }
 

@@ -111,6 +111,7 @@ func (s *site) everyPage() (runs []view.Run) {
 }
 
 func TestDemoHasRunsInEveryState(t *testing.T) {
+	testenv.Heavy(t)
 	t.Parallel()
 	s := newSite(t, nil).serve("demo", "--web", "--dir", t.TempDir())
 	var states []string

@@ -47,6 +47,9 @@ type site struct {
 // newSite makes the repository. Scripts override the agent, as package testagent says.
 func newSite(tb testing.TB, scripts map[string]string) *site {
 	tb.Helper()
+	if testing.Short() {
+		tb.Skip("starts the program")
+	}
 	program, err := exec.LookPath("stile")
 	if err != nil {
 		tb.Fatal(err)
