@@ -16,7 +16,7 @@ import (
 	"github.com/stile/stile/internal/format/state"
 )
 
-var kills = flag.Int("kills", 10, "how often, at least, TestKilledEngineEndsInTheSameTree kills the engine")
+var kills = flag.Int("kills", 50, "how often, at least, TestKilledEngineEndsInTheSameTree kills the engine")
 
 // machine is a person's, with agents that report on their own processes.
 type machine struct{ *person }
@@ -119,6 +119,7 @@ func finishRun(t *testing.T, delay func() time.Duration) (code string, killed in
 }
 
 func TestKilledEngineEndsInTheSameTree(t *testing.T) {
+	testenv.Heavy(t)
 	t.Parallel()
 	start := time.Now()
 	want, _ := finishRun(t, func() time.Duration { return 0 })
