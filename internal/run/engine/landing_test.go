@@ -48,6 +48,7 @@ func (sim *simulation) finishNeighbour() {
 // meddleWithNeighbour lands, revises, closes or reverts the neighbour.
 func (sim *simulation) meddleWithNeighbour(choice int) (err error) {
 	defer sim.reload()
+	sim.world.fuse = -1
 	switch s := sim.loadNeighbour(); {
 	case s.Landed():
 		_, err = sim.desk.Revert(sim.ctx, neighbour, "it broke something", engine.New(sim.store, sim.world, engine.Options{}).CheckTree)
